@@ -10,7 +10,9 @@ The P-GRU has no z_g. Everything that does not depend on h is computed before th
 vector; the cells step together; and a row stops at its last word.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
@@ -18,6 +20,10 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding, pad
 
 from .layers import Aspects
+from .products import can_pack, linear, outer_sum, pack, packed_linear
+
+_TYPICAL_ROWS = 32
+_sigmoid_backward, _tanh_backward = torch.ops.aten.sigmoid_backward.grad_input, torch.ops.aten.tanh_backward.grad_input
 
 
 class Signal(NamedTuple):
@@ -57,86 +63,99 @@ def run_cells(cells: Sequence[tuple[GuidedCell, Signal, Signal]], mask: Tensor) 
     alive = torch.arange(mask.shape[1], device=mask.device)[:, None] < lengths  # (steps, rows), longest row first
     steps, ranks = alive.nonzero(as_tuple=True)
     rows = order[ranks]
-    parts = []
+    size = cells[0][0].state.in_features
+    input_tables, guide_tables = [], []
     for cell, inputs, guide in cells:
-        size = cell.state.in_features
-        missing = 2 * size - cell.guide.out_features  # a closed z_g adds nothing to z
-        at_input, at_guide = inputs.ids[rows, steps], guide.ids[rows, steps]
-        gates = embedding(at_input, cell.input(inputs.table))
-        tensors = (
-            torch.cat([gates, embedding(at_guide, pad(cell.guide(guide.table), (0, missing), value=-1e4))], dim=-1),
-            embedding(at_input, cell.candidate_input(inputs.table)),
-            embedding(at_guide, guide.table.to(gates.dtype)),
-            pad(cell.state.weight.to(gates.dtype), (0, 0, 0, missing)),
-            cell.candidate_state.weight.to(gates.dtype),
+        input_weights = torch.cat([cell.candidate_input.weight, cell.input.weight])
+        input_tables.append(linear(inputs.table, input_weights, pad(cell.input.bias, (size, 0))))
+        gates = linear(guide.table, cell.guide.weight, cell.guide.bias)
+        closed = gates.new_full((len(gates), 2 * size - gates.shape[1]), -1e4)  # such a z_g adds nothing to z
+        guide_tables.append(torch.cat([gates, closed, guide.table.to(gates.dtype)], dim=1))
+    inputs_by_step = _gather(input_tables, [inputs.ids[rows, steps] for _, inputs, _ in cells])
+    guides_by_step = _gather(guide_tables, [guide.ids[rows, steps] for *_, guide in cells])
+    weights = [
+        weight.to(inputs_by_step.dtype)
+        for cell, *_ in cells
+        for weight in (
+            pad(cell.state.weight, (0, 0, 0, 4 * size - cell.state.out_features)),
+            cell.candidate_state.weight,
         )
-        parts.append(tensors)
-    stacked = [torch.stack(tensors) for tensors in zip(*parts, strict=True)]
+    ]
+    counts = [count for count in alive.sum(dim=1).tolist() if count]
     with torch.autocast(mask.device.type, enabled=False):
-        packed = _Recurrence.apply(*stacked, [count for count in alive.sum(dim=1).tolist() if count])
-    states = packed.new_zeros(len(cells), mask.numel(), packed.shape[-1])
-    return states.index_copy(1, rows * mask.shape[1] + steps, packed).unflatten(1, mask.shape)
+        packed = _Recurrence.apply(inputs_by_step, guides_by_step, counts, *weights)
+    states = packed.new_zeros(len(cells), mask.numel(), size)
+    return states.index_copy_(1, rows * mask.shape[1] + steps, packed).unflatten(1, mask.shape)
+
+
+def _gather(tables: list[Tensor], ids: list[Tensor]) -> Tensor:
+    """Return each cell's rows of its own table, as (cells, packed steps, 3, size)."""
+    starts = accumulate(map(len, tables), initial=0)
+    chosen = torch.stack([own + start for own, start in zip(ids, starts, strict=False)])
+    return embedding(chosen, torch.cat(tables)).unflatten(2, (3, tables[0].shape[1] // 3))
+
+
+def _multiplier(weights: Sequence[Tensor]) -> Callable[[Tensor], Tensor]:
+    """Return a function from (cells, rows, input) to (cells, rows, output), given (output, input) for each cell."""
+    if not can_pack(weights[0].device, weights[0].dtype):
+        return partial(torch.bmm, mat2=torch.stack(list(weights)).mT)
+    packed = [pack(weight, None, _TYPICAL_ROWS) for weight in weights]
+    return lambda rows: torch.stack(list(map(packed_linear, rows.unbind(), packed)))
 
 
 class _Recurrence(torch.autograd.Function):
-    """The loop, over (cells, packed steps, size) tensors.
+    """The loop. `inputs` hold x's terms of the candidate, r and z; `guides` g's terms of r_g and z_g, and g itself.
 
     Its backward pass is written out because autograd would form each weight's gradient at every step,
     where one product over all steps does.
     """
 
     @staticmethod
-    def forward(
-        ctx: Any, gate_inputs: Tensor, candidate_inputs: Tensor, guides: Tensor, gate_weights: Tensor,
-        candidate_weights: Tensor, counts: list[int],
-    ) -> Tensor:  # fmt: skip
-        cells, _, size = guides.shape
-        gate_columns, candidate_columns = gate_weights.mT.contiguous(), candidate_weights.mT.contiguous()
+    def forward(ctx: Any, inputs: Tensor, guides: Tensor, counts: list[int], *weights: Tensor) -> Tensor:
+        cells, _, _, size = guides.shape
+        to_gates, to_candidate = _multiplier(weights[::2]), _multiplier(weights[1::2])
         state = guides.new_zeros(cells, max(counts, default=0), size)
         history, states = [], []
-        by_step = (tensor.split(counts, dim=1) for tensor in (gate_inputs, candidate_inputs, guides))
-        for count, gate_input, candidate_input, guide in zip(counts, *by_step, strict=False):
+        for count, own, guide in zip(counts, inputs.split(counts, dim=1), guides.split(counts, dim=1), strict=False):
             previous = state[:, :count]
-            gates = torch.baddbmm(gate_input, previous, gate_columns).view(cells, count, 4, size)
-            gates[:, :, :2].addcmul_(gates[:, :, 2:].sigmoid_(), guide[:, :, None]).sigmoid_()
-            candidate = torch.baddbmm(candidate_input, gates[:, :, 0] * previous, candidate_columns).tanh_()
+            gates = to_gates(previous).view(cells, count, 4, size)
+            guide_gates = gates[:, :, 2:].add_(guide[:, :, :2]).sigmoid_()
+            gates[:, :, :2].add_(own[:, :, 1:]).addcmul_(guide_gates, guide[:, :, 2:]).sigmoid_()
+            reset = gates[:, :, 0] * previous
+            candidate = to_candidate(reset).add_(own[:, :, 0]).tanh_()
             state = torch.lerp(previous, candidate, gates[:, :, 1])
-            history.append((previous, gates, candidate))
+            history.append((previous, reset, gates, candidate))
             states.append(state)
         ctx.history, ctx.counts = history, counts
-        ctx.save_for_backward(guides, gate_weights, candidate_weights)
-        return torch.cat(states, dim=1) if states else guides.clone()
+        ctx.save_for_backward(guides, *weights)
+        return torch.cat(states, dim=1) if states else guides[:, :, 0].clone()
 
     @staticmethod
     def backward(ctx: Any, state_gradients: Tensor) -> tuple[Tensor | None, ...]:
-        guides, gate_weights, candidate_weights = ctx.saved_tensors
-        previous, gates, candidates = (torch.cat(tensors, dim=1) for tensors in zip(*ctx.history, strict=True))
-        reset, update = gates[:, :, 0], gates[:, :, 1]
-        slopes = gates * (1 - gates)
-        # The factors that do not depend on later steps, for all steps at once.
-        to_candidate, kept = update * (1 - candidates * candidates), 1 - update
-        to_reset, to_update = previous * slopes[:, :, 0], (candidates - previous) * slopes[:, :, 1]
-        to_guide_gates = slopes[:, :, 2:] * guides[:, :, None]
-        gate_gradients, candidate_gradients = torch.empty_like(gates), torch.empty_like(candidates)
-        carried, end = None, guides.shape[1]
-        for count in reversed(ctx.counts):
-            step = slice(end - count, end)
-            gradient = state_gradients[:, step].clone()
-            if carried is not None:
-                gradient[:, : carried.shape[1]] += carried
-            at_candidate = gradient * to_candidate[:, step]
-            at_product = at_candidate @ candidate_weights
-            at_gates = torch.stack([at_product * to_reset[:, step], gradient * to_update[:, step]], dim=2)
-            at_gates = torch.cat([at_gates, at_gates * to_guide_gates[:, step]], dim=2)
-            direct = torch.addcmul(gradient * kept[:, step], at_product, reset[:, step])
-            carried = torch.baddbmm(direct, at_gates.flatten(2), gate_weights)
-            gate_gradients[:, step], candidate_gradients[:, step] = at_gates, at_candidate
-            end -= count
-        return (
-            gate_gradients.flatten(2),
-            candidate_gradients,
-            (gate_gradients[:, :, :2] * gates[:, :, 2:]).sum(dim=2),
-            gate_gradients.flatten(2).mT @ previous,
-            candidate_gradients.mT @ (reset * previous),
-            None,
-        )
+        guides, *weights = ctx.saved_tensors
+        from_gates, from_candidate = (_multiplier([weight.T for weight in weights[i::2]]) for i in (0, 1))
+        at_inputs, at_guides = torch.empty_like(guides), torch.empty_like(guides)
+        by_step = (tensor.split(ctx.counts, dim=1) for tensor in (state_gradients, guides, at_inputs, at_guides))
+        carried = state_gradients[:, :0]
+        for saved, gradient, guide, at_input, at_guide in reversed(list(zip(ctx.history, *by_step, strict=True))):
+            previous, _, gates, candidate = saved
+            gradient = gradient.clone()
+            gradient[:, : carried.shape[1]] += carried
+            updated, (at_candidate, at_r, at_z) = gradient * gates[:, :, 1], at_input.unbind(dim=2)
+            at_reset = from_candidate(_tanh_backward(updated, candidate, grad_input=at_candidate))
+            _sigmoid_backward(at_reset * previous, gates[:, :, 0], grad_input=at_r)
+            _sigmoid_backward((candidate - previous).mul_(gradient), gates[:, :, 1], grad_input=at_z)
+            _sigmoid_backward(at_input[:, :, 1:] * guide[:, :, 2:], gates[:, :, 2:], grad_input=at_guide[:, :, :2])
+            torch.mul(at_r, gates[:, :, 2], out=at_guide[:, :, 2]).addcmul_(at_z, gates[:, :, 3])
+            carried = from_gates(_at_gates(at_input, at_guide)).add_(gradient).sub_(updated)
+            carried.addcmul_(at_reset, gates[:, :, 0])
+        at_weights = []
+        for cell, (at_input, at_guide) in enumerate(zip(at_inputs, at_guides, strict=True)):
+            previous, reset = (torch.cat([saved[i][cell] for saved in ctx.history]) for i in (0, 1))
+            at_weights += [outer_sum(_at_gates(at_input, at_guide), previous), outer_sum(at_input[:, 0], reset)]
+        return at_inputs, at_guides, None, *at_weights
+
+
+def _at_gates(at_inputs: Tensor, at_guides: Tensor) -> Tensor:
+    """Return the gradients at r, z, r_g and z_g, side by side."""
+    return torch.cat([at_inputs[..., 1:, :], at_guides[..., :2, :]], dim=-2).flatten(-2)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .products import linear
+
 MAX_DISTANCE = 24
 
 
@@ -117,7 +119,8 @@ class AdditiveAttention(nn.Module):
 
     def forward(self, states: Tensor, query: Tensor) -> Tensor:
         """(rows, words, state) and (rows, query) to (rows, words)."""
-        return self.score((self.state(states) + self.query(query)[:, None]).tanh())[..., 0]
+        keys = linear(states.flatten(0, 1), self.state.weight, self.state.bias).unflatten(0, states.shape[:2])
+        return self.score((keys + self.query(query)[:, None]).tanh())[..., 0]
 
 
 class Recurrent(nn.Module):

@@ -23,11 +23,10 @@ def quantize(source: Path, target: Path) -> None:
     graph, node, tensor = model.graph, onnx.helper.make_node, onnx.numpy_helper.from_array
     weights = {weight.name: weight for weight in graph.initializer}
     constants = {"last": np.array([-1]), "range": np.float32(127), "tiny": np.float32(1e-9), "one": np.float32(1)}
-    graph.initializer.extend(
-        tensor(np.asarray(value), name) for name, value in (constants | {"middle": np.uint8(128)}).items()
-    )
+    constants |= {"middle": np.uint8(128), "gelu_floor": np.float32(0.17)}  # GELU is never below -0.17
+    graph.initializer.extend(tensor(np.asarray(value), name) for name, value in constants.items())
     nodes: list[Any] = []
-    quantized = set()
+    quantized, after_gelu = set(), {own.output[0] for own in graph.node if own.op_type == "Gelu"}
     for old in graph.node:
         weight = weights.get(old.input[1]) if old.op_type == "MatMul" and "/encoder/" in old.name else None
         if weight is None or weight.dims[-1] < _MIN_COLUMNS:
@@ -37,12 +36,18 @@ def quantize(source: Path, target: Path) -> None:
         if x not in quantized:
             quantized.add(x)
             nodes += [
-                node("Abs", [x], [f"{x}.abs"]),
+                node("Identity" if x in after_gelu else "Abs", [x], [f"{x}.abs"]),
                 node("ReduceMax", [f"{x}.abs", "last"], [f"{x}.max"]),
-                node("Max", [f"{x}.max", "tiny"], [f"{x}.bound"]),
+                node("Max", [f"{x}.max", "gelu_floor" if x in after_gelu else "tiny"], [f"{x}.bound"]),
                 node("Div", [f"{x}.bound", "range"], [f"{x}.scale"]),
-                node("Div", [x, f"{x}.scale"], [f"{x}.scaled"]),
-                node("QuantizeLinear", [f"{x}.scaled", "one", "middle"], [f"{x}.int8"]),
+                # One scale a row is a scale along the first axis, once the batch is flat.
+                node("Flatten", [x], [f"{x}.rows"], axis=-1),
+                node("Reshape", [f"{x}.scale", "last"], [f"{x}.scales"]),
+                node("Shape", [f"{x}.scales"], [f"{x}.count"]),
+                node("Expand", ["middle", f"{x}.count"], [f"{x}.middles"]),
+                node("QuantizeLinear", [f"{x}.rows", f"{x}.scales", f"{x}.middles"], [f"{x}.flat"], axis=0),
+                node("Shape", [x], [f"{x}.shape"]),
+                node("Reshape", [f"{x}.flat", f"{x}.shape"], [f"{x}.int8"]),
             ]
         matrix = onnx.numpy_helper.to_array(weight)
         scale = np.maximum(np.abs(matrix).max(axis=0), 1e-9) / np.float32(_WEIGHT_RANGE)
