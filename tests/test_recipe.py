@@ -3,13 +3,15 @@
 from random import Random
 
 import numpy as np
+import pytest
 from helpers import labelled_rows
 
 from hf_absa.data.schema import iter_rows
 from recipes.default_model.augmentation import flip
-from recipes.default_model.examples import Example, concatenate, join_texts
+from recipes.default_model.examples import Example, as_dataset, concatenate, join_texts
 from recipes.default_model.mixing import mix
-from recipes.default_model.teaching import blend
+from recipes.default_model.teaching import blend, with_probes
+from recipes.default_model.written import load_written, parse
 
 
 def sentence(before, term, label, after):
@@ -53,3 +55,29 @@ def test_the_teacher_adds_aspects_only_under_another_convention():
     blended = blend(example, scores)
     assert [aspect.first for aspect in blended.aspects] == [1, 2] and blended.tags.argmax(axis=1).tolist() == [0, 0, 1]
     np.testing.assert_allclose(blended.aspects[0].scores, [0, 0.5, 0.5])
+
+
+def test_a_written_line_gives_its_terms_and_topics():
+    example = parse("The [battery life|-] is short, unlike my [tablet|0]'s. || battery-, price~")
+    assert [(example.phrase(a), a.label) for a in example.aspects] == [
+        ("battery life", "negative"),
+        ("tablet", "neutral"),
+    ]
+    assert [example.categories[name] for name in ("battery", "price", "food")] == ["negative", "conflict", "absent"]
+    with pytest.raises(ValueError, match="Malformed"):
+        parse("The [battery|bad] died. ||")
+
+
+def test_a_written_sentence_that_overlaps_a_held_out_text_is_left_out():
+    own = next(example for example in load_written([])["written-laptops"] if len(example.words) > 15)
+    kept = load_written(["Oh, " + " ".join(own.words[1:-1]).upper()])["written-laptops"]
+    assert len(kept) > 700 and own.words not in [example.words for example in kept]
+
+
+def test_probes_teach_polarity_but_are_no_aspects():
+    example = sentence("nice", "screen", "positive", "on this phone")
+    example.tags[-1] = [0.7, 0.3, 0]
+    (row,) = iter_rows(as_dataset([with_probes(example, {"words": [[0, 0.2, 0.8]] * 5})]))
+    assert [aspect["term"] for aspect in row["aspects"]] == ["screen", "phone"]
+    np.testing.assert_allclose(row["aspect_scores"], [[0, 0, 1], [0, 0.1, 0.4]])
+    assert np.argmax(row["tag_scores"], axis=1).tolist() == [0, 1, 0, 0, 0]

@@ -11,7 +11,8 @@ from hf_absa.data.loading import ReadOptions, load_file, load_splits
 from hf_absa.data.schema import CONFLICT, Row, iter_rows, text_key, to_dataset
 from hf_absa.modeling.configuration_absa import ABSENT
 from hf_absa.training.corpus import split_validation
-from recipes.default_model.examples import SEMEVAL, Example
+from recipes.default_model.examples import SEMEVAL, Example, as_dataset
+from recipes.default_model.written import load_written
 
 HELD_OUT = "m-absa-coursera"  # never trained on: the domain of the fine-tuning curve
 NAMES = [name for name in BENCHMARKS if name not in (HELD_OUT, "rest15")]  # Rest16 holds all of Rest15
@@ -32,12 +33,13 @@ _TOPIC_PATTERNS = {
                      "connectivity": "^signal|^smart connect", "usability": "easy to use", "returns": "^after-sales",
                      "design": "aesthetics|#color", "size": "size", "weight": "#weight", "quality": "^product quality"},
 }  # fmt: skip
+_WRITTEN_VALIDATION = 25  # one in so many written sentences
 _VALIDATION_TEXTS = {"rest14": None, "lap14": None, "mams": 120, "twitter": 200, "dmaste-home": 60, "m-absa-hotel": 150}
 
 
 @dataclass
 class Corpora:
-    train: dict[str, list[Example]]  # "ewt" and "ewt-reviews" too
+    train: dict[str, list[Example]]  # the treebank and the written sentences too
     validation: dict[str, Dataset]
 
     def pooled_validation(self) -> Dataset:
@@ -56,12 +58,16 @@ def load_corpora(treebank: Path) -> Corpora:
     held = [part for own in splits.values() for split, part in own.items() if split != "train"]
     others = ("ewt/en_ewt-ud-dev.conllu", "ewt/en_ewt-ud-test.conllu", "arts/rest_test_enriched.json")
     held += [load_file(fetch(file), ReadOptions(skip_invalid=True)) for file in others]
-    barred = {text_key(row["text"]) for part in held for row in iter_rows(part, "text")}
+    held_texts = [row["text"] for part in held for row in iter_rows(part, "text")]
+    barred = set(map(text_key, held_texts))
 
     def allowed(dataset: Dataset) -> list[Row]:
         return [row for row in iter_rows(dataset) if text_key(row["text"]) not in barred]
 
     train = {name: [_example(name, row) for row in allowed(splits[name]["train"])] for name in NAMES}
+    written = load_written(held_texts)
+    train |= {name: [e for i, e in enumerate(own) if i % _WRITTEN_VALIDATION] for name, own in written.items()}
+    splits["written"] = {"validation": as_dataset(e for own in written.values() for e in own[::_WRITTEN_VALIDATION])}
     sentences = allowed(load_file(treebank))
     for name, reviews in (("ewt", False), ("ewt-reviews", True)):
         train[name] = [Example.from_row(row) for row in sentences if row["id"].startswith("reviews") == reviews]

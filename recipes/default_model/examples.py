@@ -42,6 +42,7 @@ class Example:
     categories: dict[str, str] = field(default_factory=dict)  # a name that is not here is unknown
     heads: list[int] = field(default_factory=list)
     convention: str = SEMEVAL
+    probes: list[Aspect] = field(default_factory=list)  # words that are no aspect, but teach a polarity too
 
     @classmethod
     def from_row(cls, row: Row, convention: str = SEMEVAL) -> "Example":
@@ -67,7 +68,7 @@ class Example:
         return " ".join(self.words[aspect.first : aspect.end]).lower()
 
     def cut(self, start: int, end: int) -> "Example":
-        """Return some of the words, with their aspects but no graph or category."""
+        """Return some of the words, with their aspects but no graph, category or probe."""
         aspects = [a.moved(-start) for a in self.aspects if start <= a.first and a.end <= end]
         return Example(self.words[start:end], self.tags[start:end], aspects, convention=self.convention)
 
@@ -79,6 +80,7 @@ def concatenate(parts: Sequence[Example]) -> Example:
         offset = len(joined.words)
         joined.words += part.words
         joined.aspects += [aspect.moved(offset) for aspect in part.aspects]
+        joined.probes += [probe.moved(offset) for probe in part.probes]
         joined.heads += [head and head + offset for head in part.heads]
     return joined if len(joined.heads) == len(joined.words) else replace(joined, heads=[])
 
@@ -101,11 +103,12 @@ def as_dataset(examples: Iterable[Example]) -> Dataset:
         row = new_row(" ".join(example.words))
         if row["words"] != example.words:  # an edit changed where words split
             continue
-        for aspect in example.aspects:
+        judged = example.aspects + example.probes
+        for aspect in judged:
             start, end = row["word_starts"][aspect.first], row["word_ends"][aspect.end - 1]
             row["aspects"].append({"term": row["text"][start:end], "start": start, "end": end, "label": aspect.label})
         row["categories"] = [{"name": name, "label": label} for name, label in example.categories.items()]
-        scores = [aspect.scores.tolist() for aspect in example.aspects]
+        scores = [aspect.scores.tolist() for aspect in judged]
         row |= {"heads": example.heads, "tag_scores": example.tags.tolist(), "aspect_scores": scores}
         rows.append(row | {"convention": example.convention})
     return to_dataset(rows, _FEATURES)

@@ -65,7 +65,7 @@ def _one_pass(name: str, examples: Sequence[Example], joined: float, random: Ran
         short = example.aspects and len(example.words) < 36
         if short and random.random() < 0.7 and (flipped := flip(example, random)):
             edited.append(flipped)
-        if short and name in ("rest14", "lap14", "rest16") and random.random() < 0.25:
+        if short and name.startswith(("rest", "lap14", "written")) and random.random() < 0.25:
             edited.append(add_aspects(example, terms, random))
     for example in (*as_reviews(examples, 0 if name == "twitter" else joined, random), *edited):
         far = _FAR_FROM_RESTAURANTS if name.startswith("rest") else ()

@@ -1,7 +1,9 @@
 """The teacher labels every corpus under SemEval's convention, and its scores are blended with the gold ones."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,9 +19,20 @@ _GOLD_POLARITY = 0.5
 _GOLD_TAGS = 0.6  # where the corpus follows SemEval's convention
 _GOLD_MARKS = 0.35  # elsewhere, on marked terms: enough to tip a term that the teacher half sees
 _MAX_MARKED_WORDS = 3
+_WORDS_PER_PROBE = 7
+_PROBE_WEIGHT = 0.5
 
 
-def teacher_scores(absa: Any, examples: Sequence[Example]) -> list[Row]:
+def stored_scores(absa: Callable[[], Any], examples: Sequence[Example], file: Path) -> list[Row]:
+    """Return the teacher's scores for each text. They are kept in `file`, so that a stage can resume."""
+    if not file.exists():
+        file.parent.mkdir(exist_ok=True)
+        file.with_suffix(".part").write_text(json.dumps(_teacher_scores(absa(), examples)))
+        file.with_suffix(".part").replace(file)
+    return json.loads(file.read_text())
+
+
+def _teacher_scores(absa: Any, examples: Sequence[Example]) -> list[Row]:
     documents = []
     for example in examples:
         document = absa.processor.read(*join_tokens(example.words))
@@ -28,11 +41,13 @@ def teacher_scores(absa: Any, examples: Sequence[Example]) -> list[Row]:
         ]
         document.extract = True
         documents.append(document)
+        document.mentions += [Mention("", *word) for word in document.words]
     analyses = Analyzer(absa.runner, absa.processor, detailed=True)(documents)
     return [
         {
             "tags": analysis.tags,
-            "asked": [verdict.probabilities for verdict in analysis.asked],
+            "asked": [verdict.probabilities for verdict in analysis.asked[: -len(document.words)]],
+            "words": [verdict.probabilities for verdict in analysis.asked[-len(document.words) :]],
             "found": [[*overlapping_words(document.words, *v.mention[1:]), v.probabilities] for v in analysis.found],  # type: ignore[arg-type]
         }
         for document, analysis in zip(documents, analyses, strict=True)
@@ -55,6 +70,17 @@ def blend(example: Example, scores: Row) -> Example:
                 aspects.append(Aspect(first, end, np.array(taught, np.float32)))
     tags = _mean(example.tags, np.array(scores["tags"]), gold)
     return replace(example, aspects=sorted(aspects, key=lambda aspect: aspect.first), tags=tags, convention=SEMEVAL)
+
+
+def with_probes(example: Example, scores: Row) -> Example:
+    """Add the teacher's polarity for the words that are most like an aspect without being one.
+
+    Texts have few aspects, so this carries several times more of what the teacher knows.
+    """
+    taken = {word for first, end, _ in example.aspects for word in range(first, end)}
+    free = [i for i in np.argsort(example.tags[:, 0]).tolist() if i not in taken and example.words[i].isalpha()]
+    chosen = free[: 1 + len(example.words) // _WORDS_PER_PROBE]
+    return replace(example, probes=[Aspect(i, i + 1, _PROBE_WEIGHT * np.array(scores["words"][i])) for i in chosen])
 
 
 def _mean(gold: np.ndarray, taught: np.ndarray, weight: Any) -> np.ndarray:
