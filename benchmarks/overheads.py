@@ -10,8 +10,10 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from benchmarks.timing import seconds
 from hf_absa import FeGruConfig
@@ -21,6 +23,8 @@ from hf_absa.launch import set_up_logging
 from hf_absa.modeling import analyzer
 from hf_absa.modeling.layers import Aspects
 from hf_absa.modeling.modeling_fegru import FeGruClassifier
+from hf_absa.training.run import train
+from hf_absa.training.trainer import AbsaTrainer
 
 
 def sentences(count: int, repeats: int = 1) -> list[str]:
@@ -60,7 +64,8 @@ def encoder(folder: Path) -> None:
             if backend == "onnx":  # its graph holds the tagger and the arc scorer too
                 model.read(**inputs)
             else:
-                model.embedder.encoder(inputs["input_ids"], inputs["attention_mask"])
+                embedded = model.embedder.table(inputs["input_ids"])
+                model.embedder.encoder(inputs_embeds=embedded, attention_mask=inputs["attention_mask"])
 
         alone = seconds(partial(analyzer.on_every_core, bare, batches, model.device))
         print(f"{backend}: the pipeline has {alone / seconds(partial(absa, texts)):.0%} of its bare encoder's speed")
@@ -105,6 +110,26 @@ def fegru(folder: Path) -> None:
     print(f"FE-GRU's step has {ratio:.2f} times the speed of four stock GRU layers")
 
 
+def trainer(folder: Path) -> None:
+    """Five epochs of ATGCN on Rest14, with the vectors that $HF_ABSA_DATA holds."""
+    marks: list[float] = []
+    step = AbsaTrainer.training_step
+
+    def marked(*arguments: object) -> torch.Tensor:
+        marks.append(time.perf_counter())
+        return step(*arguments)
+
+    vectors = Path(os.environ["HF_ABSA_DATA"], "vectors", "web-lg.300d.zip")
+    settings = {"dataset_name": "rest14", "embeddings": str(vectors), "num_train_epochs": 5, "do_predict": False}
+    with (
+        patch.object(AbsaTrainer, "training_step", marked),
+        register_optimizer_step_post_hook(lambda *_: marks.append(time.perf_counter())),
+    ):
+        total = train(settings | {"output_dir": str(folder / "out")})["train_runtime"]
+    learning = sum(marks[1::2]) - sum(marks[::2])
+    print(f"{1 - learning / total:.0%} of a run of {total:.0f} s is not the forward pass, backward pass or optimizer")
+
+
 def growth(folder: Path) -> None:
     from hf_absa.data.graphs import add_graphs
     from hf_absa.data.parsers import BuiltinParser
@@ -131,7 +156,7 @@ def growth(folder: Path) -> None:
 
 if __name__ == "__main__":
     set_up_logging()
-    for part in (encoder, start, predict, memory, fegru, growth):
+    for part in (encoder, start, predict, memory, fegru, trainer, growth):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

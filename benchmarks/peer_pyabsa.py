@@ -59,7 +59,7 @@ if __name__ == "__main__":
             results = extractor.batch_predict(texts, save_result=False, print_result=False, pred_sentiment=True)
             return [list(zip(result["aspect"], result["sentiment"], strict=False)) for result in results]
 
-        report(time_inference(predict, [row["text"] for row in inputs["test"][:50]], 1))
+        report(time_inference(predict, inputs, count=100, singles=0))  # each call loads spaCy anew
     else:  # from one optimizer step to the next, so that loading and evaluation do not count against it
         steps: list[float] = []
         register_optimizer_step_post_hook(lambda *_: steps.append(time.perf_counter()))

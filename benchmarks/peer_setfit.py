@@ -32,4 +32,4 @@ if __name__ == "__main__":
         def predict(texts: list[str]) -> list[list[list[str]]]:
             return [[[found["span"], found["polarity"]] for found in own] for own in model.predict(texts)]
 
-        report(time_inference(predict, [row["text"] for row in inputs["test"]], 3))
+        report(time_inference(predict, inputs))

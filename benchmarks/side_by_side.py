@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from huggingface_hub import snapshot_download
@@ -18,7 +19,7 @@ from hf_absa.launch import set_up_logging
 from hf_absa.training.run import train
 
 BERT = "google-bert/bert-base-uncased"
-_OURS = {
+PATHS = {
     "hf_absa, no options": {},
     "hf_absa, float32": {"precision": "float32"},
     "hf_absa, ONNX float32": {"backend": "onnx", "precision": "float32"},
@@ -36,9 +37,9 @@ def end_to_end_f1(predictions: list[Any], rows: list[Row]) -> float:
     return 2 * (found & gold).total() / (found.total() + gold.total())
 
 
-def ours(options: dict[str, str], texts: list[str]) -> dict[str, Any]:
+def ours(options: dict[str, str], inputs: dict[str, Any]) -> dict[str, Any]:
     absa = load_pipeline("default", **options)
-    return time_inference(lambda own: [[[r["aspect"], r["label"]] for r in results] for results in absa(own)], texts, 5)
+    return time_inference(lambda own: [[[r["aspect"], r["label"]] for r in results] for results in absa(own)], inputs)
 
 
 def our_training() -> dict[str, Any]:
@@ -80,13 +81,15 @@ def main() -> None:
     set_up_logging()
     work_dir, spacy = arguments.work_dir, arguments.spacy_model
     work_dir.mkdir(parents=True, exist_ok=True)
-    inputs = {
+    inputs: dict[str, Any] = {
         split: [
             row | {"aspects": [a for a in row["aspects"] if a["label"] != CONFLICT]}
             for row in iter_rows(part, "text", "aspects")
         ]
         for split, part in load_splits("rest14").items()
     }
+    inputs["unseen"] = [row["text"] for row in inputs["train"]]
+    Random(0).shuffle(inputs["unseen"])
     (work_dir / "inputs.json").write_text(json.dumps(inputs))
     bert = snapshot_download(BERT, allow_patterns=["*.json", "*.txt", "model.safetensors"])
     if arguments.setfit and not (work_dir / "setfit-polarity").exists():
@@ -105,8 +108,8 @@ def main() -> None:
             result["aspects_per_text"] = sum(map(len, predictions)) / len(predictions)
         print(json.dumps({"system": name} | {key: round(value, 2) for key, value in result.items()}), flush=True)
 
-    for name, options in _OURS.items():
-        show(name, ours(options, [row["text"] for row in inputs["test"]]))
+    for name, options in PATHS.items():
+        show(name, ours(options, inputs))
     if arguments.setfit:
         show("SetFit", peer(work_dir, arguments.setfit, "peer_setfit.py", "infer", spacy))
     if arguments.pyabsa:

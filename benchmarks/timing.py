@@ -3,7 +3,8 @@
 import json
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +19,23 @@ def seconds(function: Callable[[], Any], runs: int = 3) -> float:
     return statistics.median(times)
 
 
-def time_inference(predict: Callable[[list[str]], list[Any]], texts: Sequence[str], runs: int) -> dict[str, Any]:
-    """`predict` returns each text's [term, label] pairs. Its first call, which warms it up, gives the predictions."""
-    predictions = predict(list(texts))
-    singles = iter(texts)
-    return {
-        "predictions": predictions,
-        "texts_per_second": len(texts) / seconds(lambda: predict(list(texts)), runs),
-        "one_text_ms": 1000 * seconds(lambda: predict([next(singles)]), 31),
-    }
+def time_inference(
+    predict: Callable[[list[str]], list[Any]], inputs: dict[str, Any], count: int = 800, singles: int = 100
+) -> dict[str, Any]:
+    """`predict` returns each text's [term, label] pairs.
+
+    The test sentences warm it up and give the predictions. Every timed call then gets sentences that it has not seen.
+    """
+    result: dict[str, Any] = {"predictions": predict([row["text"] for row in inputs["test"][:count]])}
+    unseen = iter(inputs["unseen"])
+    result["texts_per_second"] = count / seconds(lambda: predict(list(islice(unseen, count))))
+    for _ in range(2 if singles else 0):  # the first round warms it up
+        result["one_text_ms"] = 1000 * seconds(lambda: predict([next(unseen)]), singles)
+    return result
 
 
 def read_inputs() -> dict[str, Any]:
-    """Return "train" and "test" rows, from the work folder in which `side_by_side` starts each system."""
+    """Return "train" and "test" rows and "unseen" texts, from the folder in which `side_by_side` starts a system."""
     return json.loads(Path("inputs.json").read_text())
 
 

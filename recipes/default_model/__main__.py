@@ -58,14 +58,15 @@ class Recipe:
 
     def broadened(self) -> None:
         """So does the student, and its word pieces' vectors now learn too."""
-        data = partial(self._taught, teacher="teacher", synthetic=2000, seed=4, strangers=True)
+        data = partial(self._taught, teacher="teacher", synthetic=2000, seed=4, strangers=0.7)
         self._train("broadened", self._from("distilled", 1.6e-4), "both", data, freeze_vectors=False, temperature=1.0)
 
     def refined(self) -> None:
         """The student learns from the broadened teacher, on words that are no aspect too."""
-        data = partial(self._taught, teacher="broadened_teacher", synthetic=4000, seed=5, strangers=True, probes=True)
+        data = partial(self._taught, teacher="broadened_teacher", synthetic=4000, seed=5, strangers=0.3, probes=True)
         weights = {"arc_loss_weight": 0.25, "tag_loss_weight": 1.2, "temperature": 1.0}
-        self._train("refined", self._from("broadened", 1.4e-4), "both", data, **weights)
+        settings = self._from("broadened", 1.5e-4) | {"per_device_train_batch_size": 48}
+        self._train("refined", settings, "both", data, **weights)
 
     def bundle(self) -> None:
         """Half-precision weights and a card, in the package."""

@@ -21,7 +21,7 @@ def mix(
     synthetic: int,
     joined: float,
     seed: int,
-    strangers: bool = False,
+    strangers: float = 0,
 ) -> Dataset:
     """`passes` is by the start of a corpus's name. `joined` is the share of sentences that become reviews."""
     random = Random(seed)
@@ -31,13 +31,13 @@ def mix(
         while count > 0:
             examples += _one_pass(name, random.sample(own, round(min(count, 1) * len(own))), joined, random)
             count -= 1
-    return as_dataset(_with_strangers(examples, corpora, random) if strangers else examples)
+    return as_dataset(_with_strangers(examples, corpora, strangers, random) if strangers else examples)
 
 
 def _with_strangers(
-    examples: Sequence[Example], corpora: Mapping[str, Sequence[Example]], random: Random
+    examples: Sequence[Example], corpora: Mapping[str, Sequence[Example]], share: float, random: Random
 ) -> Iterator[Example]:
-    """Ask most texts for some other text's term. Otherwise a name that was only ever present seems always so."""
+    """Ask a share of the texts for another's term. Otherwise a name that was only ever present seems always so."""
     topic_names = {name for topic in TOPICS.values() for name in topic["names"]}
     pool = [e.phrase(a) for name, own in corpora.items() if name != "twitter" for e in own for a in e.aspects]
     pool = [
@@ -49,7 +49,7 @@ def _with_strangers(
         related = name in TOPIC_OF and (
             TOPIC_OF[name] in topics or example.categories.get(TOPIC_OF[name], ABSENT) != ABSENT
         )
-        if example.heads or related or any(word[:5] in text for word in name.split()) or random.random() < 0.3:
+        if example.heads or related or any(word[:5] in text for word in name.split()) or random.random() < 1 - share:
             yield example
         else:
             yield replace(example, categories={name: ABSENT} | example.categories)
