@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 from datasets import Dataset
 
-from hf_absa.checkpoints import load_pipeline
 from hf_absa.data.benchmarks import fetch
+from hf_absa.data.schema import Row
 from hf_absa.launch import set_up_logging
 from hf_absa.locations import DEFAULT_MODEL
 from hf_absa.modeling.configuration_absa import DEFAULT_LABELS
@@ -21,7 +21,8 @@ from recipes.default_model.bundling import bundle
 from recipes.default_model.corpora import CATEGORIES, CONVENTIONS, Corpora, load_corpora
 from recipes.default_model.examples import SEMEVAL
 from recipes.default_model.mixing import mix
-from recipes.default_model.teaching import blend, stored_scores, with_probes
+from recipes.default_model.teaching import blend, mean_scores, stored_scores, with_probes
+from recipes.default_model.written import WRITTEN
 
 TEACHER = {"model": "span-pooling", "encoder": "FacebookAI/roberta-base", "learning_rate": 4e-5}
 STUDENT = {"model": "atgcn", "encoder": "sentence-transformers/all-MiniLM-L6-v2", "learning_rate": 2e-4}
@@ -48,7 +49,7 @@ class Recipe:
     def distilled(self) -> None:
         """The student again, on the teacher's scores blended with the gold labels, all under SemEval's convention."""
         settings = self._from("student", 1.6e-4)
-        data = partial(self._taught, teacher="teacher", synthetic=12000, seed=2)
+        data = partial(self._taught, synthetic=12000, seed=2)
         self._train("distilled", settings, "both", data, arc_loss_weight=0.35, tag_loss_weight=1.5, temperature=1.0)
 
     def broadened_teacher(self) -> None:
@@ -58,19 +59,26 @@ class Recipe:
 
     def broadened(self) -> None:
         """So does the student, and its word pieces' vectors now learn too."""
-        data = partial(self._taught, teacher="teacher", synthetic=2000, seed=4, strangers=0.7)
+        data = partial(self._taught, synthetic=2000, seed=4, strangers=0.7)
         self._train("broadened", self._from("distilled", 1.6e-4), "both", data, freeze_vectors=False, temperature=1.0)
 
     def refined(self) -> None:
-        """The student learns from the broadened teacher, on words that are no aspect too."""
-        data = partial(self._taught, teacher="broadened_teacher", synthetic=4000, seed=5, strangers=0.3, probes=True)
-        weights = {"arc_loss_weight": 0.25, "tag_loss_weight": 1.2, "temperature": 1.0}
-        settings = self._from("broadened", 1.5e-4) | {"per_device_train_batch_size": 48}
-        self._train("refined", settings, "both", data, **weights)
+        """Both teachers, and probes. The written sentences mark more than SemEval, so get their own convention."""
+        self._last_round("refined", "broadened", seed=5, written_teacher="broadened_teacher")
+
+    def relabelled(self) -> None:
+        """The same from before `broadened`, with the written sentences under the first teacher's tags."""
+        self._last_round("relabelled", "distilled", seed=6, written_teacher="teacher")
 
     def bundle(self) -> None:
         """Half-precision weights and a card, in the package."""
         bundle(self.work_dir / "refined", self.output_dir, self.corpora())
+
+    def _last_round(self, stage: str, start: str, **teaching: Any) -> None:
+        settings = self._from(start, 1.5e-4) | {"per_device_train_batch_size": 48}
+        config = {"arc_loss_weight": 0.25, "tag_loss_weight": 1.2, "temperature": 1.0, "freeze_vectors": False}
+        data = partial(self._taught, synthetic=4000, strangers=0.3, **teaching)
+        self._train(stage, settings, "both", data, conventions=[*_CONVENTIONS["conventions"], WRITTEN], **config)
 
     def _from(self, stage: str, learning_rate: float) -> dict[str, Any]:
         return {"model": str(self.work_dir / stage), "learning_rate": learning_rate}
@@ -78,20 +86,31 @@ class Recipe:
     def _gold(self, stage: str, **mixing: Any) -> Dataset:
         return mix(self.corpora().train, PASSES[stage], **mixing)
 
-    def _taught(self, stage: str, teacher: str, probes: bool = False, **mixing: Any) -> Dataset:
-        """The written sentences keep their own labels, except under the teacher that has learnt them."""
+    def _taught(self, stage: str, written_teacher: str | None = None, **mixing: Any) -> Dataset:
+        """Given a `written_teacher`, both teachers label the public corpora, and probes are added."""
         corpora = dict(self.corpora().train)
-        absa = cache(lambda: load_pipeline(self.work_dir / teacher))
         for name in corpora.keys() - {"ewt"}:
-            if probes or not name.startswith("written"):
-                scores = stored_scores(absa, corpora[name], self.work_dir / f"{teacher}_labels" / f"{name}.json")
-                corpora[name] = list(map(blend, corpora[name], scores))
-                corpora[name] = list(map(with_probes, corpora[name], scores)) if probes else corpora[name]
+            examples = corpora[name]
+            if not name.startswith(WRITTEN):
+                teachers = ("teacher", "broadened_teacher") if written_teacher else ("teacher",)
+                scores = list(map(mean_scores, *(self._scores(teacher, name) for teacher in teachers)))
+                gold = 0.8 if written_teacher and name == "twitter" else 0.5  # on tweets the teachers are too unsure
+                examples = list(map(partial(blend, gold_polarity=gold), examples, scores))
+            elif written_teacher:
+                scores = self._scores(written_teacher, name)
+                examples = [replace(example, convention=WRITTEN) for example in examples]
+                if written_teacher == "teacher":
+                    examples = list(map(partial(blend, gold_polarity=0.65), examples, scores))
+            corpora[name] = list(map(with_probes, examples, scores)) if written_teacher else examples
         # The first calls a mere mention neutral, where SemEval calls it absent. The second means the product by "food".
         corpora["mams-acsa"] = [replace(example, categories={}) for example in corpora["mams-acsa"]]
         for example in corpora["m-absa-food"]:
             example.categories.pop("food", None)
         return mix(corpora, PASSES[stage], joined=0.35, **mixing)
+
+    def _scores(self, teacher: str, name: str) -> list[Row]:
+        file = self.work_dir / f"{teacher}_labels" / f"{name}.json"
+        return stored_scores(self.work_dir / teacher, self.corpora().train[name], file)
 
     def _train(
         self, stage: str, settings: dict[str, Any], task: str, data: Callable[[str], Dataset], **config: Any
@@ -108,7 +127,7 @@ class Recipe:
             "early_stopping_patience": 0,
             "per_device_train_batch_size": 32,
         }
-        train(schedule | settings | {"output_dir": str(self.work_dir / stage)}, corpus, **_CONVENTIONS, **config)
+        train(schedule | settings | {"output_dir": str(self.work_dir / stage)}, corpus, **_CONVENTIONS | config)
 
 
 def main() -> None:

@@ -1,13 +1,14 @@
 """The teacher labels every corpus under SemEval's convention, and its scores are blended with the gold ones."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from hf_absa.checkpoints import load_pipeline
 from hf_absa.data.records import join_tokens
 from hf_absa.data.schema import Row
 from hf_absa.modeling.analyzer import Analyzer
@@ -15,7 +16,6 @@ from hf_absa.modeling.documents import Mention
 from hf_absa.modeling.words import overlapping_words
 from recipes.default_model.examples import SEMEVAL, Aspect, Example
 
-_GOLD_POLARITY = 0.5
 _GOLD_TAGS = 0.6  # where the corpus follows SemEval's convention
 _GOLD_MARKS = 0.35  # elsewhere, on marked terms: enough to tip a term that the teacher half sees
 _MAX_MARKED_WORDS = 3
@@ -23,11 +23,11 @@ _WORDS_PER_PROBE = 7
 _PROBE_WEIGHT = 0.5
 
 
-def stored_scores(absa: Callable[[], Any], examples: Sequence[Example], file: Path) -> list[Row]:
+def stored_scores(teacher: Path, examples: Sequence[Example], file: Path) -> list[Row]:
     """Return the teacher's scores for each text. They are kept in `file`, so that a stage can resume."""
     if not file.exists():
         file.parent.mkdir(exist_ok=True)
-        file.with_suffix(".part").write_text(json.dumps(_teacher_scores(absa(), examples)))
+        file.with_suffix(".part").write_text(json.dumps(_teacher_scores(load_pipeline(teacher), examples)))
         file.with_suffix(".part").replace(file)
     return json.loads(file.read_text())
 
@@ -54,9 +54,14 @@ def _teacher_scores(absa: Any, examples: Sequence[Example]) -> list[Row]:
     ]
 
 
-def blend(example: Example, scores: Row) -> Example:
+def mean_scores(*by_teacher: Row) -> Row:
+    """Average the teachers' tags and their polarities for the marked aspects. The rest is the last one's."""
+    return by_teacher[-1] | {key: np.mean([own[key] for own in by_teacher], axis=0) for key in ("tags", "asked")}
+
+
+def blend(example: Example, scores: Row, gold_polarity: float = 0.5) -> Example:
     aspects = [
-        aspect._replace(scores=_mean(aspect.scores, np.array(taught), _GOLD_POLARITY if aspect.scores.any() else 0))
+        aspect._replace(scores=_mean(aspect.scores, np.array(taught), gold_polarity if aspect.scores.any() else 0))
         for aspect, taught in zip(example.aspects, scores["asked"], strict=True)
     ]
     gold = np.zeros((len(example.words), 1))

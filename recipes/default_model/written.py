@@ -9,6 +9,7 @@ from hf_absa.modeling.configuration_absa import ABSENT
 from recipes.default_model.examples import Example, concatenate
 from recipes.default_model.lexicon import TOPICS
 
+WRITTEN = "written"
 _LABELS = {"+": "positive", "-": "negative", "0": "neutral", "~": CONFLICT}
 _TERM = re.compile(r"\[([^][|]+)\|([-+0])\]")
 _SHARED_WORDS = 7
@@ -21,7 +22,7 @@ def load_written(held_texts: Iterable[str]) -> dict[str, list[Example]]:
     """
     held = {run for text in held_texts for run in _runs(text)}
     return {
-        f"written-{path.stem}": [
+        f"{WRITTEN}-{path.stem}": [
             example
             for example in map(parse, path.read_text(encoding="utf-8").splitlines())
             if held.isdisjoint(_runs(" ".join(example.words)))
