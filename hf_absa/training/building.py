@@ -119,10 +119,6 @@ def _from_checkpoint(arguments: ModelArguments, source: AbsaModel, taught: Setti
         if name.startswith("classifier.output.") and tensor.shape[1:] == target[name].shape[1:]:
             for label in set(old.labels) & set(model.config.labels):
                 target[name][model.config.labels.index(label)] = tensor[old.labels.index(label)]
-        elif name == "embedder.conventions.weight":
-            for row, convention in enumerate(model.config.conventions or ()):
-                if convention in (old.conventions or ()):
-                    target[name][row] = tensor[(old.conventions or []).index(convention)]
         elif name in target and target[name].shape == tensor.shape:
             target[name].copy_(tensor)
     return model

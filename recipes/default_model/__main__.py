@@ -17,7 +17,7 @@ from hf_absa.locations import DEFAULT_MODEL
 from hf_absa.modeling.configuration_absa import DEFAULT_LABELS
 from hf_absa.training.corpus import Corpus
 from hf_absa.training.run import train
-from recipes.default_model.bundling import bundle
+from recipes.default_model.bundling import averaged, bundle
 from recipes.default_model.corpora import CATEGORIES, CONVENTIONS, Corpora, load_corpora
 from recipes.default_model.examples import SEMEVAL
 from recipes.default_model.mixing import mix
@@ -58,27 +58,16 @@ class Recipe:
         self._train("broadened_teacher", self._from("teacher", 3e-5), "terms", data, temperature=1.0)
 
     def broadened(self) -> None:
-        """So does the student, and its word pieces' vectors now learn too."""
-        data = partial(self._taught, synthetic=2000, seed=4, strangers=0.7)
-        self._train("broadened", self._from("distilled", 1.6e-4), "both", data, freeze_vectors=False, temperature=1.0)
-
-    def refined(self) -> None:
-        """Both teachers, and probes. The written sentences mark more than SemEval, so get their own convention."""
-        self._last_round("refined", "broadened", seed=5, written_teacher="broadened_teacher")
-
-    def relabelled(self) -> None:
-        """The same from before `broadened`, with the written sentences under the first teacher's tags."""
-        self._last_round("relabelled", "distilled", seed=6, written_teacher="teacher")
+        """The student learns from both teachers, on probes and the written sentences too, and tunes its vectors."""
+        settings = self._from("distilled", 1.5e-4) | {"per_device_train_batch_size": 48}
+        config = {"arc_loss_weight": 0.25, "tag_loss_weight": 1.2, "temperature": 1.0, "freeze_vectors": False}
+        data = partial(self._taught, broad=True, synthetic=4000, strangers=0.3, seed=6)
+        self._train("broadened", settings, "both", data, **config)
 
     def bundle(self) -> None:
-        """Half-precision weights and a card, in the package."""
-        bundle(self.work_dir / "refined", self.output_dir, self.corpora())
-
-    def _last_round(self, stage: str, start: str, **teaching: Any) -> None:
-        settings = self._from(start, 1.5e-4) | {"per_device_train_batch_size": 48}
-        config = {"arc_loss_weight": 0.25, "tag_loss_weight": 1.2, "temperature": 1.0, "freeze_vectors": False}
-        data = partial(self._taught, synthetic=4000, strangers=0.3, **teaching)
-        self._train(stage, settings, "both", data, conventions=[*_CONVENTIONS["conventions"], WRITTEN], **config)
+        """The last two students' weights averaged and calibrated, in half precision with a card."""
+        absa = averaged(self.work_dir / "broadened", self.work_dir / "distilled", self.corpora().pooled_validation())
+        bundle(absa, self.output_dir, self.corpora())
 
     def _from(self, stage: str, learning_rate: float) -> dict[str, Any]:
         return {"model": str(self.work_dir / stage), "learning_rate": learning_rate}
@@ -86,25 +75,20 @@ class Recipe:
     def _gold(self, stage: str, **mixing: Any) -> Dataset:
         return mix(self.corpora().train, PASSES[stage], **mixing)
 
-    def _taught(self, stage: str, written_teacher: str | None = None, **mixing: Any) -> Dataset:
-        """Given a `written_teacher`, both teachers label the public corpora, and probes are added."""
-        corpora = dict(self.corpora().train)
+    def _taught(self, stage: str, broad: bool = False, **mixing: Any) -> Dataset:
+        corpora = {name: own for name, own in self.corpora().train.items() if broad or not name.startswith(WRITTEN)}
         for name in corpora.keys() - {"ewt"}:
-            examples = corpora[name]
-            if not name.startswith(WRITTEN):
-                teachers = ("teacher", "broadened_teacher") if written_teacher else ("teacher",)
-                scores = list(map(mean_scores, *(self._scores(teacher, name) for teacher in teachers)))
-                gold = 0.8 if written_teacher and name == "twitter" else 0.5  # on tweets the teachers are too unsure
-                examples = list(map(partial(blend, gold_polarity=gold), examples, scores))
-            elif written_teacher:
-                scores = self._scores(written_teacher, name)
-                examples = [replace(example, convention=WRITTEN) for example in examples]
-                if written_teacher == "teacher":
-                    examples = list(map(partial(blend, gold_polarity=0.65), examples, scores))
-            corpora[name] = list(map(with_probes, examples, scores)) if written_teacher else examples
+            examples, teachers, gold = corpora[name], ["teacher"], 0.5
+            if name.startswith(WRITTEN):  # they mark more than SemEval, which the broadened teacher has learnt
+                examples, gold = [replace(example, convention=WRITTEN) for example in examples], 0.65
+            elif broad:  # on tweets the teachers are too unsure
+                teachers, gold = ["teacher", "broadened_teacher"], 0.8 if name == "twitter" else 0.5
+            scores = list(map(mean_scores, *(self._scores(teacher, name) for teacher in teachers)))
+            examples = list(map(partial(blend, gold_polarity=gold), examples, scores))
+            corpora[name] = list(map(with_probes, examples, scores)) if broad else examples
         # The first calls a mere mention neutral, where SemEval calls it absent. The second means the product by "food".
         corpora["mams-acsa"] = [replace(example, categories={}) for example in corpora["mams-acsa"]]
-        for example in corpora["m-absa-food"]:
+        for example in corpora["m-absa-food"] if broad else ():
             example.categories.pop("food", None)
         return mix(corpora, PASSES[stage], joined=0.35, **mixing)
 
@@ -127,7 +111,7 @@ class Recipe:
             "early_stopping_patience": 0,
             "per_device_train_batch_size": 32,
         }
-        train(schedule | settings | {"output_dir": str(self.work_dir / stage)}, corpus, **_CONVENTIONS | config)
+        train(schedule | settings | {"output_dir": str(self.work_dir / stage)}, corpus, **_CONVENTIONS, **config)
 
 
 def main() -> None:
