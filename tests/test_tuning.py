@@ -9,6 +9,7 @@ from helpers import encoder_config, tiny_model
 from transformers import pipeline
 
 from hf_absa.modeling.tuning import inference_copy
+from hf_absa.training.presets import PRESETS
 
 TEXTS = [" ".join(["the soup was awful ,", "but the fish pie was great"] * (n % 4 + 1)) for n in range(41)] + ["soup"]
 
@@ -31,6 +32,16 @@ def test_the_inference_copy_equals_the_model(encoder, dtype, tolerance, count):
     for name in ("logits", "tag_logits"):
         torch.testing.assert_close(fast[name], plain[name], atol=tolerance, rtol=0)
         assert torch.equal(again[name], plain[name])
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_is_the_same_with_packed_weights(preset):
+    model, processor = tiny_model(preset, hidden_size=64, head_size=64)
+    inputs = processor(TEXTS, aspects=["soup"], categories=["food"])
+    inputs["heads"] = torch.zeros_like(inputs["word_mask"], dtype=torch.long)
+    with torch.inference_mode():
+        fast, plain = inference_copy(model, torch.float32)(**inputs), model(**inputs)
+    torch.testing.assert_close(fast.logits, plain.logits, atol=1e-4, rtol=0)
 
 
 def test_a_used_pipeline_can_be_sent_to_another_process():

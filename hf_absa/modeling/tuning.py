@@ -60,14 +60,14 @@ def _pack(dtype: torch.dtype, *linears: Any) -> Packed:
     return pack(weight, bias, TOKENS_PER_BATCH)
 
 
-class _PackedLinear(nn.Module):
+class _PackedLinear(nn.Linear):
     def __init__(self, linear: Any) -> None:
-        super().__init__()
+        super().__init__(linear.in_features, linear.out_features, device="meta")
         self.weight, self.bias, self.packed = linear.weight, linear.bias, _pack(linear.weight.dtype, linear)
 
     def forward(self, inputs: Tensor) -> Tensor:
         if inputs.numel() * len(self.weight) < _MIN_PACKED_WORK:
-            return nn.functional.linear(inputs, self.weight, self.bias)
+            return super().forward(inputs)
         rows = inputs.flatten(0, -2)
         return packed_linear(_with_spare_rows(rows), self.packed)[: len(rows)].unflatten(0, inputs.shape[:-1])
 
