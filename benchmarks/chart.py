@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
@@ -18,12 +19,12 @@ _SHOWN = {
 if __name__ == "__main__":
     figure = Figure(figsize=(7, 3.4), layout="constrained")
     axes = figure.subplots()
-    for result in map(json.loads, Path(sys.argv[1]).read_text().splitlines()):
-        if result["system"] in _SHOWN:
-            (label, side), point = _SHOWN[result["system"]], (result["texts_per_second"], result["end_to_end_f1"])
-            axes.scatter(*point, s=60, color="#1f6fb2" if label.startswith("hf_absa") else "#777777", zorder=2)
-            offset = (8 if side == "left" else -8, 0)
-            axes.annotate(label, point, offset, textcoords="offset points", ha=side, va="center")
+    results = list(map(json.loads, Path(sys.argv[1]).read_text().splitlines()))
+    for system, (label, side) in _SHOWN.items():
+        own = [result for result in results if result["system"] == system]
+        point = [median(result[key] for result in own) for key in ("texts_per_second", "end_to_end_f1")]
+        axes.scatter(*point, s=60, color="#1f6fb2" if label.startswith("hf_absa") else "#777777", zorder=2)
+        axes.annotate(label, point, (8 if side == "left" else -8, 0), textcoords="offset points", ha=side, va="center")
     axes.set(xscale="log", xlim=(2, 7000), ylim=(0, 100), ylabel="End-to-end F1, Rest14")
     axes.set_xlabel("Sentences a second from raw text, on two CPU cores")
     axes.xaxis.set_major_formatter(ScalarFormatter())
