@@ -98,7 +98,8 @@ class _FusedBert:
             parts = (
                 packed_linear(states, attention)[:real].float().view(*shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
             )
-            by_head.copy_(scaled_dot_product_attention(*parts.unbind(), attn_mask=mask))
+            queries, keys, values = parts.unbind()
+            by_head.copy_(scaled_dot_product_attention(queries, keys, values, mask))
             states = first_norm(packed_linear(mixed, output).add_(states))
             states = second_norm(packed_linear(packed_linear(states, widen, "gelu"), narrow).add_(states))
         return (states[:real].float().unflatten(0, shape),)
