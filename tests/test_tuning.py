@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 import torch
-from helpers import encoder_config, tiny_model
+from helpers import encoder_config, run_python, tiny_model
 from transformers import pipeline
 
 from hf_absa.modeling.tuning import inference_copy
@@ -44,11 +44,58 @@ def test_every_preset_is_the_same_with_packed_weights(preset):
     torch.testing.assert_close(fast.logits, plain.logits, atol=1e-4, rtol=0)
 
 
-def test_a_used_pipeline_can_be_sent_to_another_process():
+def wide_pipeline(**options):
     model, processor = wide_model("bert")
-    absa = pipeline("absa", model=model, processor=processor)
-    before = absa(TEXTS[0], aspects=["soup"])
-    assert pickle.loads(pickle.dumps(absa))(TEXTS[0], aspects=["soup"]) == before
+    return pipeline("absa", model=model, processor=processor, aspects=["soup"], **options)
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+def test_a_used_pipeline_can_be_copied(backend):
+    absa = wide_pipeline(backend=backend)
+    before = absa(TEXTS)
+    assert pickle.loads(pickle.dumps(absa))(TEXTS) == before
+    with torch.inference_mode(), torch.autocast("cpu"):
+        assert copy.deepcopy(absa)(TEXTS) == before
+
+
+def fused_step(absa):
+    absa.model(**absa.processor(TEXTS[0], aspects=["soup"]), labels=torch.tensor([[0]])).loss.backward()
+    torch.optim.AdamW(absa.model.parameters(), lr=0.02, fused=True).step()
+
+
+def assign_weights(absa):
+    absa.model.load_state_dict({name: 2 * weight for name, weight in absa.model.state_dict().items()}, assign=True)
+
+
+def replace_model(absa):
+    absa.model = tiny_model("atgcn", "bert")[0]
+
+
+@pytest.mark.parametrize("change", [fused_step, assign_weights, replace_model])
+def test_the_pipeline_follows_a_changed_model(change):
+    absa = wide_pipeline()
+    before = absa(TEXTS)
+    change(absa)
+    assert before != absa(TEXTS) == pipeline("absa", absa.model, processor=absa.processor)(TEXTS, aspects=["soup"])
+
+
+def test_a_used_pipeline_works_in_forked_processes():
+    code = """
+import signal, datasets, torch, transformers, hf_absa
+getattr(signal, "alarm", abs)(200)
+torch.set_num_threads(2)
+absa, text = transformers.pipeline("absa"), "The pizza was great but the service was slow."
+absa(text)
+rows = datasets.Dataset.from_dict({"text": [text] * 4})
+print(list(rows.map(lambda row: {"found": len(absa(row["text"]))}, num_proc=2)["found"]))
+"""
+    assert run_python("-c", code).stdout == "[2, 2, 2, 2]\n"
+
+
+def test_fegru_learns_beside_a_blank_text():
+    model, processor = tiny_model("fegru")
+    model.train()(**processor([TEXTS[0], ""], aspects=["soup"])).logits.sum().backward()
+    assert model.classifier.a_gru.state.weight.grad.isfinite().all()
 
 
 def test_fegru_has_the_same_gradients_in_single_and_double_precision():

@@ -1,9 +1,10 @@
 """Inference over documents: windows are batched by length, read once, and their aspects judged."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,8 +60,12 @@ class Analyzer:
     batch_size: int | None = None  # the most windows in a batch, beside the budget of tokens
     detailed: bool = False
 
-    @torch.inference_mode()
     def __call__(self, documents: Sequence[Document]) -> list[Analysis]:
+        _keep_forks_to_one_thread()
+        with torch.inference_mode(), torch.autocast(self.model.device.type, enabled=False):
+            return self._analyses(documents)
+
+    def _analyses(self, documents: Sequence[Document]) -> list[Analysis]:
         uniform = [1 / self.model.config.num_labels] * self.model.config.num_labels
         analyses = [Analysis([Verdict(m, uniform, 0.0) for m in document.mentions]) for document in documents]
         names: dict[str, int] = {}
@@ -145,6 +150,13 @@ class Analyzer:
 
     def _to_device(self, inputs: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
         return {key: tensor.to(self.model.device) for key, tensor in inputs.items()}
+
+
+@cache
+def _keep_forks_to_one_thread() -> None:
+    """Once torch's threads have run, a forked process that uses them hangs, as under `Dataset.map(num_proc=2)`."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 def on_every_core(function: Callable[[Any], Any], batches: list[Any], device: torch.device) -> list[Any]:

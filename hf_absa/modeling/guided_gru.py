@@ -64,6 +64,8 @@ def run_cells(cells: Sequence[tuple[GuidedCell, Signal, Signal]], mask: Tensor) 
     steps, ranks = alive.nonzero(as_tuple=True)
     rows = order[ranks]
     size = cells[0][0].state.in_features
+    if not len(rows):
+        return cells[0][1].table.new_zeros(len(cells), *mask.shape, size)
     input_tables, guide_tables = [], []
     for cell, inputs, guide in cells:
         input_weights = torch.cat([cell.candidate_input.weight, cell.input.weight])
@@ -114,9 +116,9 @@ class _Recurrence(torch.autograd.Function):
     def forward(ctx: Any, inputs: Tensor, guides: Tensor, counts: list[int], *weights: Tensor) -> Tensor:
         cells, _, _, size = guides.shape
         to_gates, to_candidate = _multiplier(weights[::2]), _multiplier(weights[1::2])
-        state = guides.new_zeros(cells, max(counts, default=0), size)
+        state = guides.new_zeros(cells, counts[0], size)
         history, states = [], []
-        for count, own, guide in zip(counts, inputs.split(counts, dim=1), guides.split(counts, dim=1), strict=False):
+        for count, own, guide in zip(counts, inputs.split(counts, dim=1), guides.split(counts, dim=1), strict=True):
             previous = state[:, :count]
             gates = to_gates(previous).view(cells, count, 4, size)
             guide_gates = gates[:, :, 2:].add_(guide[:, :, :2]).sigmoid_()
@@ -128,7 +130,7 @@ class _Recurrence(torch.autograd.Function):
             states.append(state)
         ctx.history, ctx.counts = history, counts
         ctx.save_for_backward(guides, *weights)
-        return torch.cat(states, dim=1) if states else guides[:, :, 0].clone()
+        return torch.cat(states, dim=1)
 
     @staticmethod
     def backward(ctx: Any, state_gradients: Tensor) -> tuple[Tensor | None, ...]:

@@ -13,7 +13,7 @@ from .documents import Document, is_single, unpack_input
 from .evidence import evidence
 from .precision import accelerates_bfloat16
 from .publishing import push_checkpoint, save_checkpoint
-from .tuning import inference_copy
+from .tuning import CurrentCopy
 
 Result = dict[str, Any]
 
@@ -37,8 +37,7 @@ class AbsaPipeline(Pipeline):
             raise ValueError("With a model object, pass its processor too: pipeline('absa', model, processor=...).")
         self.model.eval()
         self._exported = None
-        self._weights = list(self.model.parameters())
-        self._copy: tuple[list[tuple[int, int]], Any] = ([], None)
+        self._copy = CurrentCopy()
         if backend == "onnx" or hasattr(self.model, "with_precision"):
             # Imported by name, since a checkpoint's own code must load without the package.
             self._exported = importlib.import_module("hf_absa.onnx.export").onnx_model(self.model, precision)
@@ -50,9 +49,6 @@ class AbsaPipeline(Pipeline):
             own = str(self.model.dtype).removeprefix("torch.")
             precision = "bfloat16" if fast and own == "float32" else own
         self.backend, self.precision = "torch" if self._exported is None else "onnx", precision
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_copy": ([], None)}  # packed weights cannot be pickled
 
     def __call__(  # type: ignore[override]
         self, inputs: Any, aspects: Any = None, *, batch_size: int | None = None, num_workers: int = 0, **kwargs: Any
@@ -130,10 +126,7 @@ class AbsaPipeline(Pipeline):
         """The model as it runs. `self.model` stays as it was, for saving and training."""
         if self._exported is not None:
             return self._exported
-        versions = [(parameter._version, parameter.data_ptr()) for parameter in self._weights]
-        if versions != self._copy[0]:
-            self._copy = versions, inference_copy(self.model, getattr(torch, self.precision))
-        return self._copy[1]
+        return self._copy.of(self.model, getattr(torch, self.precision))
 
     def postprocess(  # type: ignore[override]
         self, outputs: tuple[Document, int, Analysis], top_k: int | None = 1, explain: bool = False

@@ -17,6 +17,32 @@ _MIN_PACKED_WORK = 3_000_000  # multiplications; below this the call costs more 
 _LIKE_BERT = ("bert", "roberta", "xlm-roberta")
 
 
+class CurrentCopy:
+    """Keeps a model's inference copy, and makes it again whenever the model's weights have changed."""
+
+    def __init__(self) -> None:
+        self.made: Any = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CurrentCopy, ()  # packed weights cannot be pickled
+
+    def of(self, model: Any, dtype: torch.dtype) -> Any:
+        modules = [model]
+        for module in modules:  # several times faster than `parameters()`
+            modules.extend(child for child in module._modules.values() if child is not None)
+        weights = [weight for module in modules for weight in module._parameters.values() if weight is not None]
+        stamp = [dtype, *((weight.data_ptr(), weight.is_inference() or weight._version) for weight in weights)]
+        if self.made is not None:
+            old_stamp, views, sample, ready = self.made
+            if stamp == old_stamp and torch.equal(torch.cat(views), sample):
+                return ready
+        # A fused optimizer does not count its changes, so some values of each weight are watched too.
+        views = [weight.detach().view(-1)[:4] for weight in weights if weight.is_contiguous()]
+        ready = inference_copy(model, dtype)
+        self.made = stamp, views, torch.cat(views), ready
+        return ready
+
+
 def inference_copy(model: Any, dtype: torch.dtype) -> Any:
     """Return a copy that shares every weight that needs no change.
 

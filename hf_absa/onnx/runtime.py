@@ -31,12 +31,15 @@ class _Graph:
     """A session with one thread: the analyzer runs one batch on each core."""
 
     def __init__(self, path: Path) -> None:
-        runtime = require("onnxruntime")
+        runtime, self.path = require("onnxruntime"), path
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         self.session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
         self.inputs = [node.name for node in self.session.get_inputs()]  # the export drops those that are unused
         self.outputs = [node.name for node in self.session.get_outputs()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Graph, (self.path,)
 
     def __call__(self, **tensors: Tensor) -> dict[str, Tensor]:
         arrays = self.session.run(None, {name: tensors[name].numpy() for name in self.inputs})
