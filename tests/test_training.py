@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -20,8 +21,11 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, pipeline
 
 from hf_absa import AtgcnConfig
+from hf_absa.data.schema import new_row, to_dataset
+from hf_absa.training.arguments import AbsaTrainingArguments
 from hf_absa.training.batches import AbsaCollator, LengthSampler, Pool
 from hf_absa.training.metrics import AbsaMetric
+from hf_absa.training.rates import freeze_lowest_layers, parameter_groups
 from hf_absa.training.run import train
 
 
@@ -93,7 +97,7 @@ def test_the_papers_heads_leave_the_embedder_untouched():
 
 def test_the_sampler_draws_each_row_once_and_sorts_by_length():
     lengths = np.random.default_rng(0).integers(1, 100, 300)
-    pools = [Pool(range(203), 203), Pool(range(203, 300), 10)]
+    pools = [Pool(np.arange(203), 203), Pool(np.arange(203, 300), 10)]
     first, second = (list(LengthSampler(lengths, pools, 300, 8, 0, lambda done=done: done)) for done in (0, 27))
     assert sorted(first)[:203] == list(range(203)) and first.count(300) == 3 and len(first) == 216
     assert set(first) != set(second)
@@ -223,6 +227,30 @@ def test_an_encoder_and_its_embedding_table(toy, tmp_path):
     torch.testing.assert_close(
         AutoModel.from_pretrained(tmp_path / "b").embedder.table.weight, table * 0.4 / table.std()
     )
+
+
+@pytest.mark.parametrize("kind", ["bert", "modernbert", "distilbert"])
+def test_the_lowest_layers_are_frozen_and_the_rest_learn_slower_the_lower_they_are(kind, tmp_path):
+    config = encoder_config(kind)
+    config.num_hidden_layers, config.layer_types = 3, ["full_attention"] * 3
+    model, _ = tiny_model("span-pooling", kind, encoder_config=config)
+    freeze_lowest_layers(model, 0.33)
+    args = AbsaTrainingArguments(str(tmp_path), learning_rate=0.5, head_learning_rate=2, layer_decay=0.5, use_cpu=True)
+    rates = {weight: group["lr"] for group in parameter_groups(model, args) for weight in group["params"]}
+    expected = {r"embeddings\.": None, r"layers?\.0": None, r"layers?\.1": 0.25, r"layers?\.2": 0.5, "tagger": 2}
+    for part, rate in expected.items():
+        assert {rates.get(weight) for name, weight in model.named_parameters() if re.search(part, name)} == {rate}
+
+
+def test_only_a_text_that_can_teach_nothing_is_left_out():
+    rows = to_dataset([new_row("the food"), labelled_rows(1)[0], new_row("the food") | {"heads": [2, 0]}])
+    model, processor = tiny_model("atgcn", categories=None)
+
+    def kept(*arguments, **settings):
+        return AbsaCollator(processor, model.config, *arguments, **settings).teaching_rows(rows).tolist()
+
+    assert kept(teach_tagger=False) == [1, 2]
+    assert kept() == kept("categories", ["price"], teach_tagger=False) == [0, 1, 2]
 
 
 def test_going_on_with_new_labels_and_categories(checkpoint, toy, tmp_path):

@@ -79,6 +79,9 @@ class AbsaProcessor(ProcessorMixin):
             windows = split_windows(text, words, size, self.pack_size)
         return Document(text, words, pieces, windows, heads=heads)
 
+    def count_tokens(self, words: list[str]) -> int:
+        return sum(map(len, self._pieces(words)))
+
     def collate(self, documents: Sequence[Document]) -> dict[str, Tensor]:
         """Return the arguments of `AbsaModel.forward`."""
         windows = [(document, window) for document in documents for window in document.windows]

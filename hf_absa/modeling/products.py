@@ -7,6 +7,7 @@ import platform
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from .precision import accelerates_bfloat16
 
@@ -18,6 +19,12 @@ _X86 = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_av
 def can_pack(device: torch.device, dtype: torch.dtype) -> bool:
     fast = dtype == torch.float32 or (dtype == torch.bfloat16 and accelerates_bfloat16(device))
     return _X86 and device.type == "cpu" and fast
+
+
+def with_spare_rows(rows: Tensor) -> Tensor:
+    """oneDNN compiles and keeps a kernel for each number of rows, so only a few numbers are used."""
+    spare = -len(rows) % (1 << max(len(rows).bit_length() - (3 if len(rows) < 512 else 5), 1))
+    return pad(rows, (0, 0, 0, spare)) if spare else rows
 
 
 def pack(weight: Tensor, bias: Tensor | None, typical_rows: int) -> Packed:

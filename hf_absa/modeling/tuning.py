@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 
 from .analyzer import TOKENS_PER_BATCH
 from .layers import QuietLinear
-from .products import Packed, can_pack, pack, packed_linear
+from .products import Packed, can_pack, pack, packed_linear, with_spare_rows
 
 _MIN_PACKED_SIZE = 64
 _MIN_PACKED_WORK = 3_000_000  # multiplications; below this the call costs more than it saves
@@ -73,12 +73,6 @@ def _in_precision(forward: Any, dtype: torch.dtype, inputs_embeds: Tensor, atten
     return (forward(inputs_embeds=inputs_embeds.to(dtype), attention_mask=attention_mask)[0].float(),)
 
 
-def _with_spare_rows(rows: Tensor) -> Tensor:
-    """oneDNN compiles and keeps a kernel for each number of rows, so only a few numbers are used."""
-    spare = -len(rows) % (1 << max(len(rows).bit_length() - (3 if len(rows) < 512 else 5), 1))
-    return pad(rows, (0, 0, 0, spare)) if spare else rows
-
-
 def _pack(dtype: torch.dtype, *linears: Any) -> Packed:
     """Return the weight and bias of the layers side by side."""
     weight = torch.cat([linear.weight.to(dtype) for linear in linears])
@@ -95,7 +89,7 @@ class _PackedLinear(nn.Linear):
         if inputs.numel() * len(self.weight) < _MIN_PACKED_WORK:
             return super().forward(inputs)
         rows = inputs.flatten(0, -2)
-        return packed_linear(_with_spare_rows(rows), self.packed)[: len(rows)].unflatten(0, inputs.shape[:-1])
+        return packed_linear(with_spare_rows(rows), self.packed)[: len(rows)].unflatten(0, inputs.shape[:-1])
 
 
 class _FusedBert:
@@ -117,7 +111,7 @@ class _FusedBert:
 
     def __call__(self, inputs_embeds: Tensor, attention_mask: Tensor) -> tuple[Tensor]:
         shape, mask = attention_mask.shape, attention_mask.bool()[:, None, None]
-        states = _with_spare_rows(self.embeddings(inputs_embeds=inputs_embeds).flatten(0, 1).to(self.dtype))
+        states = with_spare_rows(self.embeddings(inputs_embeds=inputs_embeds).flatten(0, 1).to(self.dtype))
         mixed, real = torch.zeros_like(states), shape.numel()
         by_head = mixed[:real].view(*shape, self.heads, -1).transpose(1, 2)
         for attention, output, first_norm, widen, narrow, second_norm in self.layers:

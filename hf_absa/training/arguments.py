@@ -89,8 +89,16 @@ class DataArguments:
 @dataclass
 class AbsaTrainingArguments(TrainingArguments):
     head_learning_rate: float | None = _flag("For all weights outside the encoder. By default the learning rate.")
+    layer_decay: float = _flag("Each layer of the encoder learns at this share of the rate of the one above.", 1.0)
+    frozen_share: float = _flag("The share of the encoder's layers, from the lowest, that do not learn.", 0.0)
     early_stopping_patience: int = _flag("Stop after this many evaluations with no gain; 0 never stops.", 0)
     overwrite_output_dir: bool = _flag("Replace the run that --output_dir holds.", False)
+
+    def __post_init__(self) -> None:
+        for name in ("layer_decay", "frozen_share"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise ValueError(f"--{name} must be from 0 to 1, not {getattr(self, name)}.")
+        super().__post_init__()
 
 
 _CLASSES = (ModelArguments, DataArguments, AbsaTrainingArguments)

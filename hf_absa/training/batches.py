@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from datasets import Dataset
 from torch import Tensor
 from torch.utils.data import Sampler
 
-from hf_absa.data.schema import Row
+from hf_absa.data.schema import Row, iter_rows
 from hf_absa.modeling.configuration_absa import ABSENT, AbsaConfig
 from hf_absa.modeling.documents import Document, Mention
 from hf_absa.modeling.heads import BEGIN, INSIDE, OUTSIDE
@@ -23,7 +24,7 @@ _STEPS_SORTED_TOGETHER = 40
 class Pool(NamedTuple):
     """Rows of which each epoch draws `count`."""
 
-    rows: range
+    rows: np.ndarray
     count: int  # type: ignore[assignment]
 
 
@@ -47,7 +48,7 @@ class LengthSampler(Sampler[int]):
 
     def __iter__(self) -> Iterator[int]:
         random = np.random.default_rng([self.seed, self.steps_done() * self.step_size // len(self)])
-        drawn = [pool.rows.start + random.permutation(len(pool.rows))[: pool.count] for pool in self.pools]
+        drawn = [random.permutation(pool.rows)[: pool.count] for pool in self.pools]
         rows = random.permutation(np.concatenate(drawn))
         groups = np.arange(len(rows)) // (self.step_size * _STEPS_SORTED_TOGETHER)
         # A little noise keeps a small set from meeting in the same batches in every epoch.
@@ -95,6 +96,13 @@ class AbsaCollator:
             ]
             inputs["conventions"] = torch.tensor(chosen)[inputs["window_texts"]]
         return inputs
+
+    def teaching_rows(self, dataset: Dataset) -> np.ndarray:
+        """Return the numbers of the rows that can have a target."""
+        if self.categories or (self.config.finds_terms and self.teach_tagger):
+            return np.arange(len(dataset))
+        rows = iter_rows(dataset, "aspects", "heads")
+        return np.flatnonzero([bool(row["aspects"] or (self.config.uses_graph and row["heads"])) for row in rows])
 
     def _ask(self, document: Document, row: Row) -> tuple[np.ndarray, list[int]]:
         """Add the row's mentions to the document. Return their (mentions, labels) targets, and their presence."""

@@ -34,7 +34,7 @@ _ATGCN_PAPER = Preset(
     },
     # A static vector is the same inside its sentence and alone.
     {"encode_aspects_separately": False},
-    {"weight_decay": 1e-5, "max_grad_norm": 0.0},
+    {"weight_decay": 1e-5, "max_grad_norm": 0.0, "num_train_epochs": 10},
 )
 _FEGRU_PAPER = Preset(
     FeGruConfig,
@@ -88,16 +88,31 @@ PRESETS: dict[str, Preset] = {
 }
 
 
+_STATIC = {
+    "learning_rate": 1e-3,
+    "num_train_epochs": 20,
+    "per_device_train_batch_size": 32,
+    "early_stopping_patience": 10,
+}
+_ANY_ENCODER = {"per_device_train_batch_size": 16, "early_stopping_patience": 4}
+_ENCODERS: dict[str, Settings] = {
+    "small": _ANY_ENCODER | {"learning_rate": 1e-4, "num_train_epochs": 6},
+    "small, trained": _ANY_ENCODER | {"learning_rate": 5e-5, "num_train_epochs": 6},
+    "large": _ANY_ENCODER | {"learning_rate": 7e-5, "num_train_epochs": 4, "layer_decay": 0.9, "frozen_share": 0.33},
+    "large, trained": _ANY_ENCODER | {"learning_rate": 3e-5, "num_train_epochs": 4},
+}
+
+
 def training_defaults(preset: Preset | None, encoder_width: int | None, pretrained: bool) -> Settings:
     """Return training arguments for static vectors (no `encoder_width`), a new encoder, or a trained checkpoint."""
     if encoder_width is None:
-        defaults = {"learning_rate": 1e-3, "num_train_epochs": 20, "per_device_train_batch_size": 32}
-        return defaults | {"early_stopping_patience": 10} | (preset.static_training if preset else {})
-    small = encoder_width <= 512
-    return {
-        "learning_rate": (5e-5 if pretrained else 1e-4) if small else 3e-5,
-        "head_learning_rate": 3e-4 if preset is None else 5e-4,
-        "num_train_epochs": 6 if small else 4,
-        "per_device_train_batch_size": 16,
-        "early_stopping_patience": 4,
-    }
+        return _STATIC | (preset.static_training if preset else {})
+    kind = ("small" if encoder_width <= 512 else "large") + ", trained" * pretrained
+    return _ENCODERS[kind] | {"head_learning_rate": 3e-4 if preset is None else 5e-4}
+
+
+def preset_values(name: str, static: bool) -> list[Settings]:
+    """Return all that this file decides about a run of the preset, or of a checkpoint."""
+    preset = PRESETS.get(name)
+    config = {} if preset is None else preset.config | (preset.static_config if static else {})
+    return [config, training_defaults(preset, None, False) if static else _ENCODERS]

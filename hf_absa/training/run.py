@@ -164,12 +164,15 @@ def _starting_config(run: Run) -> Any:
 def _make_trainer(run: Run, model: Any, collator: AbsaCollator, corpus: Corpus) -> AbsaTrainer:
     args, data = run.training, run.data
     step_size = args.train_batch_size * args.world_size * args.gradient_accumulation_steps
+    taught = len(collator.teaching_rows(corpus.train))
     if "num_train_epochs" not in run.settings:
-        epochs = math.ceil(_MIN_STEPS / math.ceil(len(corpus.train) / step_size))
+        epochs = math.ceil(_MIN_STEPS / math.ceil(max(taught, 1) / step_size))
         if epochs > args.num_train_epochs:
             args.num_train_epochs = min(epochs, _MAX_EPOCHS)
             args.early_stopping_patience = run.settings.get("early_stopping_patience", 0)
-    logger.info(f"Training on {len(corpus.train):,} texts, and validating on {len(corpus.validation):,}.")
+    if taught < len(corpus.train):
+        logger.info(f"{len(corpus.train) - taught:,} texts have no marked aspect, and so teach this model nothing.")
+    logger.info(f"Training on {taught:,} texts, and validating on {len(corpus.validation):,}.")
     return AbsaTrainer(
         model, args, collator, corpus.train, corpus.validation, corpus.treebank, data.treebank_ratio, data.given_graphs
     )

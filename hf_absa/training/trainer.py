@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,23 +15,25 @@ from transformers import EarlyStoppingCallback, PrinterCallback, ProgressCallbac
 from hf_absa.data.schema import iter_rows, new_row
 from hf_absa.modeling.losses import count_targets
 from hf_absa.modeling.pipeline_absa import AbsaPipeline
+from hf_absa.modeling.processing_absa import AbsaProcessor
 from hf_absa.training.arguments import AbsaTrainingArguments
 from hf_absa.training.batches import AbsaCollator, LengthSampler, Pool
 from hf_absa.training.evaluation import Evaluation, describe_scores, evaluate_dataset
 from hf_absa.training.output import WholeCheckpoints
+from hf_absa.training.rates import freeze_lowest_layers, parameter_groups
+from hf_absa.training.shortcuts import CpuShortcuts
 
 logger = logging.getLogger(__name__)
 
-_VECTOR_SLOWDOWN = 6  # static vectors that are tuned learn this many times slower than the rest
 _UNREAD_COLUMNS = ("id", "words", "word_starts", "word_ends", "deprels", "format_version")
 
 
 class _Rows(torch.utils.data.Dataset):
     """Training rows, then treebank rows, then one blank row. Arrow is read a batch at a time."""
 
-    def __init__(self, train: Dataset, treebank: Dataset | None) -> None:
+    def __init__(self, train: Dataset, treebank: Dataset | None, processor: AbsaProcessor) -> None:
         rows = train if treebank is None else concatenate_datasets([train, treebank])
-        self.lengths = np.fromiter((len(row["word_starts"]) for row in iter_rows(rows, "word_starts")), np.int32)
+        self.lengths = np.fromiter((processor.count_tokens(row["words"]) for row in iter_rows(rows, "words")), np.int32)
         self.table = rows.remove_columns(list(_UNREAD_COLUMNS)).with_format("arrow")
         self.texts = len(train)
 
@@ -69,11 +72,13 @@ class AbsaTrainer(Trainer):
         if args.n_gpu > 1:
             raise ValueError("Several GPUs need one process each: use `accelerate launch --multi_gpu run_absa.py`.")
         args.remove_unused_columns = False
-        self.rows, self.given_graphs = _Rows(train_dataset, treebank), given_graphs
-        self.pools = [Pool(range(len(train_dataset)), len(train_dataset))]
+        freeze_lowest_layers(model, args.frozen_share)
+        self.rows, self.given_graphs = _Rows(train_dataset, treebank, data_collator.processor), given_graphs
+        taught = data_collator.teaching_rows(train_dataset)
+        self.pools = [Pool(taught, len(taught))]
         if treebank is not None:
-            count = min(len(treebank), int(np.ceil(treebank_ratio * len(train_dataset))))
-            self.pools.append(Pool(range(len(train_dataset), len(self.rows) - 1), count))
+            count = min(len(treebank), int(np.ceil(treebank_ratio * len(taught))))
+            self.pools.append(Pool(np.arange(len(train_dataset), len(self.rows) - 1), count))
         callbacks: list[Any] = [WholeCheckpoints()]
         if args.early_stopping_patience and args.load_best_model_at_end:
             callbacks.append(EarlyStoppingCallback(args.early_stopping_patience))
@@ -110,20 +115,16 @@ class AbsaTrainer(Trainer):
         finally:
             encoder.config._attn_implementation = fused
 
+    def compute_loss(self, *args: Any, **kwargs: Any) -> Any:
+        # Gradient checkpointing repeats the forward pass outside this call, and the two must agree.
+        fits = self.args.bf16 and self.args.device.type == "cpu" and not self.args.gradient_checkpointing
+        with CpuShortcuts() if fits else nullcontext():
+            return super().compute_loss(*args, **kwargs)
+
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
-            groups: dict[tuple[float, float], list[torch.Tensor]] = {}
-            args = self.args
-            for name, parameter in self.model.named_parameters():
-                rate = args.head_learning_rate or args.learning_rate
-                if name.startswith(("embedder.encoder.", "embedder.vectors.")):
-                    rate = args.learning_rate / (_VECTOR_SLOWDOWN if "embedder.vectors." in name else 1)
-                if parameter.requires_grad:
-                    groups.setdefault((rate, args.weight_decay * (parameter.dim() > 1)), []).append(parameter)
-            kind, settings = self.get_optimizer_cls_and_kwargs(args, self.model)
-            self.optimizer = kind(
-                [{"params": p, "lr": lr, "weight_decay": d} for (lr, d), p in groups.items()], **settings
-            )
+            kind, settings = self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            self.optimizer = kind(parameter_groups(self.model, self.args), **settings)
         return self.optimizer
 
     def score(self, dataset: Dataset) -> Evaluation:

@@ -25,6 +25,7 @@ from recipes.default_model.teaching import blend, mean_scores, stored_scores, wi
 from recipes.default_model.written import WRITTEN
 
 TEACHER = {"model": "span-pooling", "encoder": "FacebookAI/roberta-base", "learning_rate": 4e-5}
+TEACHER |= {"layer_decay": 1.0, "frozen_share": 0.0}
 STUDENT = {"model": "atgcn", "encoder": "sentence-transformers/all-MiniLM-L6-v2", "learning_rate": 2e-4}
 PASSES: dict[str, dict[str, float]] = yaml.safe_load(Path(__file__).with_name("passes.yaml").read_bytes())
 _CONVENTIONS: dict[str, Any] = {"conventions": [SEMEVAL, *CONVENTIONS.values()], "convention": SEMEVAL}
