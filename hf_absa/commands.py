@@ -118,9 +118,11 @@ def reproduce(arguments: Namespace) -> None:
 
     local = Path(arguments.embeddings)
     grid = load_grid(arguments.table, str(local.resolve()) if local.exists() else arguments.embeddings)
-    if not arguments.tables_only:
-        run_grid(grid, arguments.output_dir, arguments.jobs, arguments.keep_checkpoints)
-    print(write_tables(grid, arguments.output_dir))
+    folder = arguments.output_dir
+    failed = 0 if arguments.tables_only else run_grid(grid, folder, arguments.jobs, arguments.keep_checkpoints)
+    print(write_tables(grid, folder))
+    if failed:
+        raise ValueError(f"{failed} of the runs of {arguments.table} failed. Mend them as above, and run it again.")
 
 
 def push(arguments: Namespace) -> None:

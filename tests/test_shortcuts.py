@@ -36,3 +36,10 @@ def test_dropout_is_seeded_even_and_keeps_the_mean(p):
     assert drop(0).max().item() == pytest.approx(1 / (1 - p))
     assert drop(0).equal(drop(0)) and not drop(0).equal(drop(1))
     assert drop(0, training=False).eq(1).all()
+
+
+@pytest.mark.parametrize("dtype", [torch.int64, torch.float64, torch.complex64])
+def test_types_that_autocast_leaves_alone_stay_exact(dtype):
+    values = torch.full((1, 1, 1), 257, dtype=dtype)
+    with CpuShortcuts(), torch.autocast("cpu"):
+        assert (values @ values).item() == functional.linear(values, values[0]).item() == 257**2

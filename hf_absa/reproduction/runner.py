@@ -14,9 +14,10 @@ import torch
 
 from hf_absa.data.benchmarks import SOURCES, fetch
 from hf_absa.launch import set_up_logging
-from hf_absa.reproduction.grid import Grid, public_settings, run_name
+from hf_absa.reproduction.grid import Grid
+from hf_absa.reproduction.names import public_settings, run_name
 from hf_absa.training.evaluation import Evaluation
-from hf_absa.training.presets import Settings
+from hf_absa.training.presets import PRESETS, Settings
 from hf_absa.training.run import train
 
 logger = logging.getLogger(__name__)
@@ -29,25 +30,48 @@ def read_result(folder: Path, settings: Settings) -> dict[str, Any] | None:
         return None
     result = json.loads(file.read_text())
     bits = np.frombuffer(base64.b64decode(result["right"]), np.uint8)
-    return result | {"right": np.unpackbits(bits, count=result["aspects"])}
+    return result | {"settings": settings, "right": np.unpackbits(bits, count=result["aspects"])}
 
 
-def run_grid(grid: Grid, folder: Path, jobs: int, keep_checkpoints: bool) -> None:
-    runs = {run_name(run): run for row in grid.rows for column in grid.columns for run in grid.runs(row, column)}
-    pending = sorted((run for run in runs.values() if read_result(folder, run) is None), key=lambda run: run["seed"])
+def run_grid(grid: Grid, folder: Path, jobs: int, keep_checkpoints: bool) -> int:
+    """Return the number of runs that failed. A failure does not stop the others."""
+    runs = {
+        run_name(run): (run, f"row {row.name!r}, column {column!r}, seed {run['seed']}")
+        for row in grid.rows
+        for column in grid.columns
+        for run in grid.runs(row, column)
+    }
+    pending = [(run, place) for run, place in runs.values() if read_result(folder, run) is None]
     logger.info(f"{len(runs) - len(pending)} of {len(runs)} runs are finished.")
-    threads = max(torch.get_num_threads() // jobs, 1)
+    if any(_starts_from_default(run) for run, _ in pending):
+        logger.warning(
+            "Runs with neither `encoder` nor `embeddings` start from the default model, which has seen the benchmarks' "
+            "training sets. For the vectors of --embeddings, set `embeddings: default`."
+        )
+    threads, failed = max(torch.get_num_threads() // jobs, 1), 0
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
     try:
-        for future in as_completed([pool.submit(_run, run, folder, threads, keep_checkpoints) for run in pending]):
-            logger.info(f"Finished {future.result()}.")
+        pending.sort(key=lambda pair: pair[0]["seed"])
+        places = {pool.submit(_run, run, folder, threads, keep_checkpoints): place for run, place in pending}
+        for future in as_completed(places):
+            if (error := future.exception()) is None:
+                logger.info(f"Finished {places[future]}.")
+            else:
+                failed += 1
+                unforeseen = None if isinstance(error, ValueError | OSError) else error
+                logger.error(f"{grid.name}, {places[future]} failed: {error}", exc_info=unforeseen)
     finally:
         pool.shutdown(cancel_futures=True)
+    return failed
 
 
-def _run(settings: Settings, folder: Path, threads: int, keep_checkpoint: bool) -> str:
+def _starts_from_default(settings: Settings) -> bool:
+    return settings.get("model", "atgcn") in PRESETS and not settings.keys() & {"encoder", "embeddings"}
+
+
+def _run(settings: Settings, folder: Path, threads: int, keep_checkpoint: bool) -> None:
     set_up_logging()
-    logging.getLogger("hf_absa").setLevel(logging.ERROR)
+    logging.getLogger("hf_absa").setLevel(logging.WARNING)
     torch.set_num_threads(threads)
     name = run_name(settings)
     checkpoint = folder / "checkpoints" / name
@@ -72,4 +96,3 @@ def _run(settings: Settings, folder: Path, threads: int, keep_checkpoint: bool) 
     (checkpoint / "result").replace(folder / "runs" / f"{name}.json")
     if not keep_checkpoint:
         shutil.rmtree(checkpoint)
-    return name

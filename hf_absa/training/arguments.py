@@ -131,6 +131,11 @@ def _read_settings(path: Path) -> Settings:
         raise ValueError(f"{path} is not valid JSON or YAML: {error}") from error
     if not isinstance(settings, dict):
         raise ValueError(f"{path} must hold flags and their values, such as 'model: atgcn'.")
+    return tidy_settings(settings)
+
+
+def tidy_settings(settings: dict[Any, Any]) -> Settings:
+    """Give values as people write them in YAML the types that the flags have."""
     numeric = {f.name for kind in _CLASSES for f in fields(kind) if "float" in str(f.type)}
     settings = {str(key).replace("-", "_"): value for key, value in settings.items()}
     for key in settings.keys() & {"labels", "label_map", "config_overrides"}:  # as lists and maps, too
@@ -138,6 +143,8 @@ def _read_settings(path: Path) -> Settings:
             settings[key] = ",".join(
                 f"{item}={value[item]}" if isinstance(value, dict) else str(item) for item in value
             )
+    if isinstance(settings.get("parses"), str):
+        settings["parses"] = [settings["parses"]]
     return {key: _number_or(value) if key in numeric else value for key, value in settings.items()}
 
 

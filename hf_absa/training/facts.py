@@ -12,7 +12,14 @@ from hf_absa.training.corpus import Corpus, public_name
 from hf_absa.training.presets import PRESETS
 
 _SETTINGS = (
-    *("learning_rate", "head_learning_rate", "num_train_epochs", "per_device_train_batch_size"),
+    *(
+        "learning_rate",
+        "head_learning_rate",
+        "layer_decay",
+        "frozen_share",
+        "num_train_epochs",
+        "per_device_train_batch_size",
+    ),
     *("gradient_accumulation_steps", "world_size", "weight_decay", "seed", "bf16", "fp16"),
     *("parser", "treebank", "given_graphs", "config_overrides", "encoder_layers"),
 )

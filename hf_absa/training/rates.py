@@ -31,17 +31,21 @@ def parameter_groups(model: Any, args: AbsaTrainingArguments) -> list[dict[str, 
     return [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]
 
 
-def _encoder_layers(model: Any) -> list[nn.Module]:
-    """There are none on static vectors, or where the layers share their weights."""
+def _encoder_layers(model: Any) -> list[list[Tensor]]:
+    """Return each layer's weights. There are none on static vectors, or where the layers share their weights."""
     if (encoder := model.embedder.encoder) is None:
         return []
-    lists = (list(module) for module in encoder.modules() if isinstance(module, nn.ModuleList))
-    return next((layers for layers in lists if len(layers) == encoder.config.num_hidden_layers), [])
+    depth = encoder.config.num_hidden_layers
+    stacks: dict[str, Any] = {}  # some encoders keep a list for each part of a layer
+    for name, module in encoder.named_modules():
+        if isinstance(module, nn.ModuleList) and len(module) == depth and not name.startswith(tuple(stacks)):
+            stacks[f"{name}."] = module
+    return [[weight for part in layer for weight in part.parameters()] for layer in zip(*stacks.values(), strict=True)]
 
 
 def _levels(model: Any) -> dict[Tensor, int]:
     """Return the layer of each weight of the encoder: -1 before the first, and the last after it."""
-    own = {weight: index for index, layer in enumerate(_encoder_layers(model)) for weight in layer.parameters()}
+    own = {weight: index for index, layer in enumerate(_encoder_layers(model)) for weight in layer}
     levels, level = {}, -1
     for weight in model.embedder.encoder.parameters() if model.embedder.encoder is not None else ():
         level = levels[weight] = own.get(weight, level)

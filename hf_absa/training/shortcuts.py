@@ -13,6 +13,7 @@ from torch.overrides import TorchFunctionMode
 
 from hf_absa.modeling.products import with_spare_rows
 
+_AUTOCAST_TYPES = (torch.float32, torch.bfloat16)
 _LARGE_WEIGHT = 500_000  # from here on, spare rows cost more than compiling does
 
 
@@ -20,8 +21,9 @@ class CpuShortcuts(TorchFunctionMode):
     """Inside this context every model takes the shortcuts, a Hub encoder or a user's own classifier too."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        shortcut = _SHORTCUTS.get(func) if torch.is_autocast_enabled("cpu") else None
-        return (shortcut or func)(*args, **kwargs or {})
+        kwargs = kwargs or {}
+        fits = func in _SHORTCUTS and args and args[0].dtype in _AUTOCAST_TYPES and "out" not in kwargs
+        return (_SHORTCUTS[func] if fits and torch.is_autocast_enabled("cpu") else func)(*args, **kwargs)
 
 
 def _linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

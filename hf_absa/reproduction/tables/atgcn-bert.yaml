@@ -1,8 +1,8 @@
 title: 'ATGCN, Table 2: bert-base-uncased'
-settings: {encoder: google-bert/bert-base-uncased, given_graphs: true}
+settings: {encoder: google-bert/bert-base-uncased, given_graphs: true, partial: true}
 reference: span-pooling
 columns:
-  Twitter: {dataset_name: twitter, parser: builtin}
+  Twitter: {dataset_name: twitter, parser: builtin, num_train_epochs: 2, per_device_train_batch_size: 32}
   Lap14: {dataset_name: lap14, parses: [stanza-parsed/lap14/train.json, stanza-parsed/lap14/test.json]}
   Rest14: {dataset_name: rest14, parses: [stanza-parsed/rest14/train.json, stanza-parsed/rest14/test.json]}
 rows:

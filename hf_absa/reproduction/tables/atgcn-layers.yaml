@@ -1,5 +1,5 @@
 title: 'ATGCN, Figures 3 and 4: graph layers'
-settings: {embeddings: default, given_graphs: true}
+settings: {embeddings: default, given_graphs: true, partial: true}
 reference: '2'
 plot: true
 columns:

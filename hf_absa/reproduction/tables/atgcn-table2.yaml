@@ -1,5 +1,5 @@
 title: 'ATGCN, Table 2: static vectors'
-settings: {embeddings: default, given_graphs: true}
+settings: {embeddings: default, given_graphs: true, partial: true}
 reference: atgcn-paper
 columns:
   Twitter: {dataset_name: twitter, parser: builtin}

@@ -1,4 +1,4 @@
-title: 'Each departure of `fegru` switched in turn: validation scores after four epochs on static vectors'
+title: 'Each departure of fegru switched in turn: validation scores after four epochs on static vectors'
 settings: {embeddings: default, num_train_epochs: 4, do_predict: false}
 reference: fegru
 metrics: [eval_accuracy, eval_f1_macro]
