@@ -49,7 +49,8 @@ def our_training() -> dict[str, Any]:
         rows.save_to_disk(f"{folder}/data")
         data = {"train_file": f"{folder}/data", "validation_file": f"{folder}/data", "encoder": BERT}
         once = {"num_train_epochs": 1, "eval_strategy": "no", "save_strategy": "no", "output_dir": f"{folder}/out"}
-        return {"aspects_per_second": sum(map(len, rows["aspects"])) / train(data | once)["train_runtime"]}
+        seconds = train(data | once | {"frozen_share": 0.0})["train_runtime"]  # PyABSA trains every layer
+        return {"aspects_per_second": sum(map(len, rows["aspects"])) / seconds}
 
 
 def peer(work_dir: Path, python: Path, script: str, *arguments: str) -> dict[str, Any]:
