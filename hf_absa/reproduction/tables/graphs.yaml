@@ -6,5 +6,5 @@ columns:
   Rest14: {dataset_name: rest14, parses: [stanza-parsed/rest14/train.json, stanza-parsed/rest14/test.json]}
 rows:
   - {name: Stanza's parses, settings: {given_graphs: true}, seeds: 3}
-  - {name: predicted parses, settings: {}, seeds: 3}
-  - {name: no graph, settings: {config_overrides: graph_layer=cnn}, seeds: 3}
+  - {name: predicted parses, settings: {}, seeds: 2}
+  - {name: no graph, settings: {config_overrides: graph_layer=cnn}, seeds: 2}
