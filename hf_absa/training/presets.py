@@ -112,7 +112,7 @@ def training_defaults(preset: Preset | None, encoder_width: int | None, pretrain
 
 
 def preset_values(name: str, static: bool) -> list[Settings]:
-    """Return all that this file decides about a run of the preset, or of a checkpoint."""
+    """Return the config values and training defaults that tell one run of the preset from another."""
     preset = PRESETS.get(name)
     config = {} if preset is None else preset.config | (preset.static_config if static else {})
     return [config, training_defaults(preset, None, False) if static else _ENCODERS]
