@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -130,7 +131,17 @@ def test_a_failed_run_stops_no_other_and_only_equal_test_sets_are_paired(cli, to
 def test_names_stay_text():
     lines = [["Model", "a"], ["[CLS] *x* <unk> a|b", "p<0.001"]]
     assert r"| [CLS] \*x\* \<unk> a\|b | p<0.001 |" in as_markdown("", lines, "")
-    assert r"{[}CLS] *x* $<$unk$>$ a$|$b & p$<$0.001 \\" in as_latex("", lines, "")
+    assert r"\raggedright [CLS] *x* $<$unk$>$ a$|$b & \raggedright p$<$0.001 " in as_latex("", lines, "")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
+def test_latex_tables_compile_without_packages_and_fit_the_page(tmp_path):
+    odd = r"[a] *b & 5% $ #_{ ^~ \undefined ± –"
+    tables = [(ROOT / "results" / f"{name}.tex").read_text(encoding="utf-8") for name in TABLES]
+    body = "\\clearpage\n".join([*tables, as_latex(odd, [[odd, odd], [odd, odd]], odd)])
+    (tmp_path / "all.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
+    run = subprocess.run(["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0 and not re.search("Overfull|too large", run.stdout), run.stdout
 
 
 @pytest.mark.skipif(not DATA, reason="needs the vectors under HF_ABSA_DATA")

@@ -3,7 +3,8 @@
 import re
 
 _LATEX = {"±": r"$\pm$", "–": "--", "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
-_LATEX |= {sign: f"${sign}$" for sign in "<>|"} | {sign: f"{{{sign}}}" for sign in "[*"}
+_LATEX |= {sign: f"${sign}$" for sign in "<>|"} | {"+": r"+\allowbreak{}"}
+_ROW_END = r" \tabularnewline[2pt]"
 
 
 def as_markdown(title: str, lines: list[list[str]], note: str) -> str:
@@ -16,9 +17,10 @@ def as_markdown(title: str, lines: list[list[str]], note: str) -> str:
 
 def as_latex(title: str, lines: list[list[str]], note: str) -> str:
     def escape(text: str) -> str:
-        return re.sub(r"[&%$#_{}±–<>|\\^~]|^[\[*]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
+        return re.sub(r"[&%$#_{}±–<>|\\^~+]", lambda match: _LATEX.get(match[0], "\\" + match[0]), text)
 
-    head, *body = (" & ".join(map(escape, line)) + r" \\" for line in lines)
-    caption, columns = escape(f"{title}. {note}"), "l" * len(lines[0])
-    opening = [r"\begin{table}", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
+    head, *body = (" & ".join(rf"\raggedright {escape(cell)}" for cell in line) + _ROW_END for line in lines)
+    caption, count = escape(f"{title}. {note}"), len(lines[0])
+    columns = rf"*{{{count}}}{{p{{\dimexpr\linewidth/{count}-2\tabcolsep}}}}"  # cells wrap, so the table fits the page
+    opening = [r"\begin{table}", rf"\caption{{{caption}}}", r"\medskip\scriptsize", rf"\begin{{tabular}}{{{columns}}}"]
     return "\n".join([*opening, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", r"\end{table}", ""])
