@@ -27,6 +27,7 @@ from hf_absa.training.batches import AbsaCollator, LengthSampler, Pool
 from hf_absa.training.metrics import AbsaMetric
 from hf_absa.training.rates import freeze_lowest_layers, parameter_groups
 from hf_absa.training.run import train
+from hf_absa.training.trainer import AbsaTrainer
 
 
 def weights(folder):
@@ -134,6 +135,22 @@ def test_early_stopping_keeps_the_best_checkpoint(toy, tmp_path, caplog):
     by_epoch = [float(line.split("accuracy ")[1].split(",")[0]) for line in caplog.messages if line.startswith("Epoch")]
     assert len(by_epoch) < 30
     assert 100 * scores["eval_accuracy"] == pytest.approx(max(by_epoch), abs=0.06) and max(by_epoch) > by_epoch[-1]
+
+
+@pytest.mark.parametrize(("lead", "kept"), [(0.01, 4), (0.5, 2)])
+def test_an_early_epoch_is_kept_only_for_a_lead_beyond_noise(toy, tmp_path, monkeypatch, lead, kept):
+    score, by_epoch = AbsaTrainer.score, {}
+
+    def with_a_lead_at_epoch_two(trainer, dataset):
+        evaluation = score(trainer, dataset)
+        if trainer.is_in_train:
+            evaluation.scores["overall"] = 0.4 + lead * (trainer.state.epoch == 2)
+            by_epoch[trainer.state.epoch] = trainer.model.tagger.weight.detach().clone()
+        return evaluation
+
+    monkeypatch.setattr(AbsaTrainer, "score", with_a_lead_at_epoch_two)
+    train_toy(toy, tmp_path, num_train_epochs=4)
+    assert [epoch for epoch, own in by_epoch.items() if own.equal(weights(tmp_path)["tagger.weight"])] == [kept]
 
 
 def test_a_finished_run_is_not_overwritten_unasked(checkpoint, toy, cli, tmp_path):

@@ -39,6 +39,10 @@ class Evaluation:
         scaled = log_softmax(self.log_probabilities / temperature, axis=-1)
         return -float(scaled[np.arange(len(self.gold)), self.gold].sum()) / max(len(self.gold), 1)
 
+    def head_start(self, progress: float) -> float:
+        """Return what a checkpoint gains for being late: over a whole run, about two standard errors of accuracy."""
+        return progress / max(len(self.gold), 1) ** 0.5
+
     def best_temperature(self) -> float:
         """Return the factor on the temperature that calibrates the scores (Guo et al., 2017)."""
         return float(minimize_scalar(self.loss, bounds=(0.5, 5), method="bounded").x)

@@ -21,6 +21,8 @@ class Preset:
         return replace(self, config=self.config | config)
 
 
+# For schedules that were measured to end at their best, where an early epoch that scores higher is mostly luck.
+_PREFER_LATE = {"metric_for_best_model": "overall_late"}
 _ATGCN_PAPER = Preset(
     AtgcnConfig,
     {
@@ -55,7 +57,7 @@ PRESETS: dict[str, Preset] = {
     "atgcn": Preset(
         AtgcnConfig,
         static_config={"word_dropout": 0.15, "vector_dropout": 0.4, "dropout": 0.4, "dot_product_attention": False},
-        static_training={"weight_decay": 0.1, "label_smoothing_factor": 0.1, "num_train_epochs": 14},
+        static_training=_PREFER_LATE | {"weight_decay": 0.1, "label_smoothing_factor": 0.1, "num_train_epochs": 14},
     ),
     "atgcn-paper": _ATGCN_PAPER,
     "atgcn-no-position": _ATGCN_PAPER.with_config(position_weights=False),
@@ -65,7 +67,7 @@ PRESETS: dict[str, Preset] = {
     "fegru": Preset(
         FeGruConfig,
         static_config={"word_dropout": 0.1, "vector_dropout": 0.2, "dropout": 0.2, "freeze_vectors": False},
-        static_training={"learning_rate": 3e-3, "num_train_epochs": 8},
+        static_training=_PREFER_LATE | {"learning_rate": 3e-3, "num_train_epochs": 8},
         four_classes=True,
     ),
     "fegru-paper": _FEGRU_PAPER,
@@ -95,10 +97,11 @@ _STATIC = {
     "early_stopping_patience": 10,
 }
 _ANY_ENCODER = {"per_device_train_batch_size": 16, "early_stopping_patience": 4}
+_NEW_ENCODER = _ANY_ENCODER | _PREFER_LATE
 _ENCODERS: dict[str, Settings] = {
-    "small": _ANY_ENCODER | {"learning_rate": 1e-4, "num_train_epochs": 6},
+    "small": _NEW_ENCODER | {"learning_rate": 1e-4, "num_train_epochs": 6},
     "small, trained": _ANY_ENCODER | {"learning_rate": 5e-5, "num_train_epochs": 6},
-    "large": _ANY_ENCODER | {"learning_rate": 7e-5, "num_train_epochs": 4, "layer_decay": 0.9, "frozen_share": 0.33},
+    "large": _NEW_ENCODER | {"learning_rate": 7e-5, "num_train_epochs": 4, "layer_decay": 0.9, "frozen_share": 0.33},
     "large, trained": _ANY_ENCODER | {"learning_rate": 3e-5, "num_train_epochs": 4},
 }
 

@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 _MIN_STEPS = 100  # a small file gets more epochs
 _MAX_EPOCHS = 30
 _MIN_CALIBRATION_ASPECTS = 100
+_METRIC = r"overall(_late)?|loss|\w*accuracy|\w+_f1|\w*(f1|precision|recall)_\w+|\w+_(precision|recall)"
 _COMMON_DEFAULTS: Settings = {
     "eval_strategy": "epoch",
     "save_total_limit": 2,
@@ -127,8 +128,8 @@ def _plan(settings: Settings) -> Run:
     # Trainer's own pushes would send the whole folder, pickles included.
     pushes = merged.pop("push_to_hub", False)
     metric = str(merged["metric_for_best_model"] or "overall").removeprefix("eval_")
-    if not re.fullmatch(r"overall|loss|\w*accuracy|\w+_f1|\w*(f1|precision|recall)_\w+|\w+_(precision|recall)", metric):
-        raise ValueError(f"There is no metric {metric!r}. Choose overall, accuracy, f1_macro or end_to_end_f1.")
+    if not re.fullmatch(_METRIC, metric):
+        raise ValueError(f"There is no metric {metric!r}. Choose overall, overall_late, accuracy or f1_macro.")
     training = pick(AbsaTrainingArguments, merged)
     check_launch(training.world_size)
     repo_id = training.hub_model_id or Path(settings["output_dir"]).resolve().name

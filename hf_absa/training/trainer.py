@@ -134,8 +134,11 @@ class AbsaTrainer(Trainer):
     def evaluate(
         self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
-        scores = self.score(self.eval_dataset if eval_dataset is None else eval_dataset).scores
+        evaluation = self.score(self.eval_dataset if eval_dataset is None else eval_dataset)
+        scores = evaluation.scores
         if self.is_in_train:
+            progress = self.state.global_step / self.state.max_steps
+            scores["overall_late"] = scores["overall"] + evaluation.head_start(progress)
             seconds = time.monotonic() - self.started
             logger.info(f"Epoch {self.state.epoch or 0:.3g} ({seconds:.0f} s), validation: {describe_scores(scores)}")
         metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}

@@ -1,5 +1,5 @@
 title: 'Each departure of atgcn switched in turn: validation scores after four epochs on static vectors'
-settings: {embeddings: default, treebank: ewt/en_ewt-ud-train.conllu.gz, num_train_epochs: 4, do_predict: false}
+settings: {embeddings: default, treebank: ewt/en_ewt-ud-train.conllu.gz, num_train_epochs: 4, do_predict: false, metric_for_best_model: overall}
 reference: atgcn
 metrics: [eval_accuracy, eval_f1_macro]
 columns:

@@ -1,5 +1,5 @@
 title: 'Each departure of fegru switched in turn: validation scores after four epochs on static vectors'
-settings: {embeddings: default, num_train_epochs: 4, do_predict: false}
+settings: {embeddings: default, num_train_epochs: 4, do_predict: false, metric_for_best_model: overall}
 reference: fegru
 metrics: [eval_accuracy, eval_f1_macro]
 columns:
