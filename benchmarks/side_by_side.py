@@ -42,14 +42,14 @@ def ours(options: dict[str, str], inputs: dict[str, Any]) -> dict[str, Any]:
     return time_inference(lambda own: [[[r["aspect"], r["label"]] for r in results] for results in absa(own)], inputs)
 
 
-def our_training() -> dict[str, Any]:
+def our_training(**settings: Any) -> dict[str, Any]:
     """A whole short epoch, with Trainer's own time, and with the tagger and the arc scorer learning too."""
     with tempfile.TemporaryDirectory() as folder:
         rows = load_splits("rest14")["train"].filter(lambda row: bool(row["aspects"])).select(range(400))
         rows.save_to_disk(f"{folder}/data")
         data = {"train_file": f"{folder}/data", "validation_file": f"{folder}/data", "encoder": BERT}
         once = {"num_train_epochs": 1, "eval_strategy": "no", "save_strategy": "no", "output_dir": f"{folder}/out"}
-        seconds = train(data | once | {"frozen_share": 0.0})["train_runtime"]  # PyABSA trains every layer
+        seconds = train(data | once | settings)["train_runtime"]
         return {"aspects_per_second": sum(map(len, rows["aspects"])) / seconds}
 
 
@@ -116,7 +116,8 @@ def main() -> None:
     if arguments.pyabsa:
         show("PyABSA", peer(work_dir, arguments.pyabsa, "peer_pyabsa.py", "infer", spacy, bert))
         show("PyABSA, training", peer(work_dir, arguments.pyabsa, "peer_pyabsa.py", "time-training", spacy, bert))
-        show("hf_absa, training", our_training())
+        show("hf_absa, training", our_training(frozen_share=0.0))  # PyABSA trains every layer
+        show("hf_absa, training with the defaults", our_training())
 
 
 if __name__ == "__main__":
