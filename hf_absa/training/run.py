@@ -129,7 +129,8 @@ def _plan(settings: Settings) -> Run:
     pushes = merged.pop("push_to_hub", False)
     metric = str(merged["metric_for_best_model"] or "overall").removeprefix("eval_")
     if not re.fullmatch(_METRIC, metric):
-        raise ValueError(f"There is no metric {metric!r}. Choose overall, overall_late, accuracy or f1_macro.")
+        usual = "overall, overall_late, accuracy, f1_macro or end_to_end_f1"
+        raise ValueError(f"There is no metric {metric!r}. Choose {usual}.")
     training = pick(AbsaTrainingArguments, merged)
     check_launch(training.world_size)
     repo_id = training.hub_model_id or Path(settings["output_dir"]).resolve().name

@@ -12,4 +12,5 @@ rows:
   - {name: fe-van-gru, settings: {model: fe-van-gru}, paper: {R-14: [80.87, 62.68]}}
   - {name: fe-a-gru, settings: {model: fe-a-gru}, paper: {R-14: [82.06, 64.84]}}
   - {name: fegru-paper, settings: {model: fegru-paper}, seeds: 3, paper: {R-14: [82.24, 65.45]}}
+  - {name: fegru, settings: {model: fegru}, seeds: 3}
   - {name: 'fegru, fixed vectors', settings: {model: fegru, config_overrides: 'freeze_vectors=true,vector_dropout=0.3'}, seeds: 3}
